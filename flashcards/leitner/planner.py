@@ -1,0 +1,72 @@
+"""Making a plan. This imports the solvers, so only the worker should import it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from flashcards.leitner.arrays import Floats
+from flashcards.leitner.boxes import BOXES, LEARNED_STRENGTH, box_of
+from flashcards.leitner.exams import rehearse
+from flashcards.leitner.forecast import load_curves
+from flashcards.leitner.geometric_program import solve_sprint
+from flashcards.leitner.inputs import NO_EXAM, Situation
+from flashcards.leitner.linear_program import solve_policies
+from flashcards.leitner.plan import Outlook, Plan
+from flashcards.leitner.policy import longest_delay
+from flashcards.leitner.projection import preview
+from flashcards.memory import RecallModel
+
+# Solved besides the learner's own target: for decks, for sliders, and for recall to give way to.
+TARGETS = (0.8, 0.85, 0.89, 0.92, 0.94, 0.96, 0.975, 0.99)
+
+
+def make_plan(model: RecallModel, situation: Situation, targets: Sequence[float] = TARGETS) -> Plan:
+    """Raises `PlanningError` if a solver fails."""
+    settings, cards, target = situation.settings, situation.cards, situation.settings.target
+    solved = solve_policies(model, situation, sorted({*targets, target}))
+    policies = solved.policies
+    curves = load_curves(model, situation, policies)
+
+    rates = 1 / policies.delay(cards.strength, cards.difficulty, target)
+    shares = rates / rates.sum()
+    decks, deck_row = np.unique(cards.deck, return_inverse=True)
+    outside_exams = shares[situation.exam_days() == NO_EXAM].sum()
+    other_load = outside_exams * policies.blend(target) @ curves.load
+    overdue = np.count_nonzero(cards.due < situation.today)
+    outlook = Outlook(
+        mean_recall=solved.mean_recall,
+        pass_rate=solved.pass_rate,
+        load=curves.load,
+        newcomer_load=curves.newcomer_load,
+        newcomer_learning=curves.newcomer_learning,
+        load_shares=dict(zip(decks.tolist(), np.bincount(deck_row, shares).tolist(), strict=True)),
+        learning=dict(Counter(cards.deck[cards.strength < LEARNED_STRENGTH].tolist())),
+        overdue_seconds=float(overdue * situation.costs.pass_seconds),
+        spent_seconds=float(situation.spent_seconds),
+        rehearsals={
+            exam.id: rehearse(model, situation, policies, exam, other_load)
+            for exam in situation.coming_exams
+            if any(exam.new_cards.values()) or np.isin(cards.id, exam.cards).any()
+        },
+    )
+    bare = Plan(situation.today, settings, situation.costs, policies, target, target, target)
+    plan = preview(replace(bare, outlook=outlook), settings, situation.decks, situation.limits)
+    return replace(
+        plan,
+        box_totals=_box_totals(plan, model, situation),
+        sprint=solve_sprint(situation.costs.pace),
+    )
+
+
+def _box_totals(plan: Plan, model: RecallModel, situation: Situation) -> dict[int, Floats]:
+    cards = situation.cards
+    delay = plan.policies.delay(cards.strength, cards.difficulty, plan.targets_of(cards.deck))
+    delay = np.minimum(delay, longest_delay(model, plan.settings, cards.strength))
+    recall = model.recall(cards.strength, situation.today - cards.last_review)
+    decks, row = np.unique(cards.deck, return_inverse=True)
+    cell = row * BOXES + box_of(cards.strength) - 1
+    sums = [np.bincount(cell, x, len(decks) * BOXES) for x in (None, 1 / delay, delay, recall)]
+    totals = np.stack(sums, axis=1).astype(np.float64).reshape(len(decks), BOXES, 4)
+    return dict(zip(decks.tolist(), totals, strict=True))
