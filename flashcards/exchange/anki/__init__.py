@@ -1,0 +1,1 @@
+"""Anki's `.apkg` and `.colpkg` packages."""
