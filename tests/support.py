@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+PASSWORD = "three stones high"
 
 
 def require(available, reason):

@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test bench lint
+
+run: .venv/.ready-to-run
+	$(BIN)/cairn serve $(ARGS)
+
+test: .venv/.ready-to-develop
+	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+
+bench: .venv/.ready-to-develop
+	$(BIN)/python -m benchmarks $(ARGS)
+
+lint: .venv/.ready-to-develop
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+
+# --inexact keeps uv itself, which the lock file does not list.
+.venv/.ready-to-run: pyproject.toml uv.lock | $(BIN)/uv
+	$(BIN)/uv sync --frozen --inexact --compile-bytecode --no-dev --python $(BIN)/python
+	touch $@
+
+.venv/.ready-to-develop: pyproject.toml uv.lock | $(BIN)/uv
+	$(BIN)/uv sync --frozen --inexact --compile-bytecode --python $(BIN)/python
+	touch $@ .venv/.ready-to-run

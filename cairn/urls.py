@@ -1,0 +1,11 @@
+from django.contrib import admin
+from django.urls import include, path
+from django.utils.translation import gettext_lazy as _
+
+admin.site.site_header = admin.site.site_title = _("Cairn admin")
+
+urlpatterns = [
+    path("", include("flashcards.urls")),
+    path("account/", include("cairn.accounts.urls")),
+    path("admin/", admin.site.urls),
+]

@@ -1,0 +1,23 @@
+from importlib import import_module
+from typing import Any
+
+from django.apps import AppConfig
+from django.conf import settings
+from django.db.models.signals import post_save
+
+# Importing these registers their job handlers.
+JOB_MODULES: list[str] = []
+
+
+class FlashcardsConfig(AppConfig):
+    name = "flashcards"
+
+    def ready(self) -> None:
+        # By signal, so that users made by Django's own commands and admin are learners too.
+        post_save.connect(self.create_learner, sender=settings.AUTH_USER_MODEL)
+        for module in JOB_MODULES:
+            import_module(module)
+
+    def create_learner(self, instance: Any, created: bool, raw: bool, **kwargs: Any) -> None:
+        if created and not raw:
+            self.get_model("Learner").objects.create(user=instance)

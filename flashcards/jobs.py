@@ -1,0 +1,177 @@
+"""Background work that survives a crash: a request writes a row, and a worker runs it.
+
+A handler takes its `Job`, must be safe to run again from the start, and returns a JSON result or
+nothing. It raises `Refused` to fail for good with a message for the learner. Long work is a
+generator that yields `(share done, message)` outside any transaction; between its steps the worker
+runs the short jobs that are waiting.
+"""
+
+import inspect
+import logging
+import threading
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, TypeVar
+
+from django.db import DatabaseError, IntegrityError, connection, transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from flashcards.errors import Refused
+from flashcards.models import Job, Learner
+
+LEASE = timedelta(seconds=30)
+MOST_ATTEMPTS = 3
+RETRY_PAUSE = timedelta(seconds=10)
+KEEP_FINISHED = timedelta(days=30)
+
+Steps = Generator[tuple[float, str], None, Any]
+Handler = TypeVar("Handler", bound=Callable[[Job], Any])
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Kind:
+    handler: Callable[[Job], Any]
+    every: timedelta | None
+
+
+_kinds: dict[str, _Kind] = {}
+
+
+def handles(kind: str, *, every: timedelta | None = None) -> Callable[[Handler], Handler]:
+    """Register a handler. With `every`, it is a chore that runs by itself, with no owner."""
+
+    def register(handler: Handler) -> Handler:
+        _kinds[kind] = _Kind(handler, every)
+        return handler
+
+    return register
+
+
+def enqueue(kind: str, owner: Learner | None, **arguments: Any) -> Job:
+    """Ask for a job, unless the same one is waiting already. Commits with the caller's work."""
+    waiting = Job.objects.filter(state=Job.State.WAITING, kind=kind, owner=owner)
+    same = next((job for job in waiting if job.arguments == arguments), None)
+    return same or Job.objects.create(kind=kind, owner=owner, arguments=arguments)
+
+
+def enqueue_chores(now: datetime) -> None:
+    Job.objects.filter(finished_at__lt=now - KEEP_FINISHED).delete()
+    for name, kind in _kinds.items():
+        recent = Job.objects.filter(owner=None, kind=name)
+        if kind.every and not recent.filter(created_at__gt=now - kind.every).exists():
+            enqueue(name, None)
+
+
+def _runnable(now: datetime) -> QuerySet[Job]:
+    abandoned = Q(state=Job.State.RUNNING, leased_until__lt=now)
+    return Job.objects.filter(Q(state=Job.State.WAITING, run_after__lte=now) | abandoned)
+
+
+def lease_ready(now: datetime) -> list[int]:
+    """The jobs that need a task sent. If its message is lost, the lease runs out."""
+    ready = _runnable(now).filter(leased_until__lte=now)
+    ids = list(ready.order_by("pk").values_list("pk", flat=True))
+    if ids:
+        ready.filter(pk__in=ids).update(state=Job.State.WAITING, leased_until=now + LEASE)
+    return ids
+
+
+def run_waiting(*, owner: Learner | None = None, short_only: bool = False) -> None:
+    """Run ready jobs here and now, and those that they ask for, until none can be claimed."""
+    kinds = [
+        name
+        for name, kind in _kinds.items()
+        if not (short_only and inspect.isgeneratorfunction(kind.handler))
+    ]
+    scope = Q(kind__in=kinds) & (Q(owner=owner) if owner else Q())
+    while True:
+        ids = _runnable(timezone.now()).filter(scope).order_by("pk").values_list("pk", flat=True)
+        if not any(run(job_id) for job_id in list(ids)):
+            return
+
+
+def run(job_id: int, *, between_steps: Callable[[float, str], None] | None = None) -> bool:
+    """Run one job to its end. False if it is taken, finished, or must wait its turn."""
+    if not _claim(job_id):
+        return False
+    job = Job.objects.select_related("owner").get(pk=job_id)
+    # A run that lost its lease must not write over the run that took its place.
+    row = Job.objects.filter(pk=job_id, attempts=job.attempts)
+    try:
+        if job.attempts > MOST_ATTEMPTS:
+            raise Refused(_("This was interrupted too many times, and has been given up."))
+        with _lease_kept(row):
+            result = _kinds[job.kind].handler(job)
+            if inspect.isgenerator(result):
+                result = _run_steps(result, row, between_steps)
+    except Refused as refusal:
+        row.update(state=Job.State.FAILED, message=str(refusal), finished_at=timezone.now())
+    except Exception:
+        logger.exception("Job %s failed", job)
+        _retry_or_fail(job, row)
+    else:
+        row.update(
+            state=Job.State.DONE, progress=1, message="", result=result, finished_at=timezone.now()
+        )
+    return True
+
+
+def _claim(job_id: int) -> bool:
+    now = timezone.now()
+    job = _runnable(now).filter(pk=job_id)
+    try:
+        with transaction.atomic():
+            started = {"state": Job.State.RUNNING, "leased_until": now + LEASE}
+            return bool(job.update(attempts=F("attempts") + 1, **started))
+    except IntegrityError:
+        # Another job of this kind is running for this learner; offer this one again soon.
+        job.update(leased_until=now)
+        return False
+
+
+def _run_steps(
+    steps: Steps, row: QuerySet[Job], between_steps: Callable[[float, str], None] | None
+) -> Any:
+    while True:
+        try:
+            progress, message = next(steps)
+        except StopIteration as end:
+            return end.value
+        if not row.update(progress=progress, message=message):
+            steps.close()
+            return None
+        if between_steps:
+            between_steps(progress, message)
+
+
+def _retry_or_fail(job: Job, row: QuerySet[Job]) -> None:
+    now = timezone.now()
+    if job.attempts < MOST_ATTEMPTS:
+        row.update(state=Job.State.WAITING, run_after=now + RETRY_PAUSE, leased_until=now)
+    else:
+        message = _("Something went wrong on the server. The details are in its log.")
+        row.update(state=Job.State.FAILED, message=message, finished_at=now)
+
+
+@contextmanager
+def _lease_kept(row: QuerySet[Job]) -> Iterator[None]:
+    ended = threading.Event()
+
+    def renew() -> None:
+        while not ended.wait(LEASE.total_seconds() / 4):
+            # A busy database only delays this renewal; the next one may still be in time.
+            with suppress(DatabaseError):
+                row.filter(state=Job.State.RUNNING).update(leased_until=timezone.now() + LEASE)
+        connection.close()
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()

@@ -1,0 +1,39 @@
+from flashcards.models.cards import Card, Flag, Phase
+from flashcards.models.jobs import Job
+from flashcards.models.learners import Learner
+from flashcards.models.library import (
+    FIELD_SEPARATOR,
+    LEVEL_SEPARATOR,
+    Deck,
+    Deletion,
+    MediaFile,
+    Note,
+    NoteTag,
+    NoteType,
+    Tag,
+)
+from flashcards.models.planning import ArrivalLimit, DaysOff, Exam, MemoryFit, StoredPlan
+from flashcards.models.reviews import Review
+
+__all__ = [
+    "FIELD_SEPARATOR",
+    "LEVEL_SEPARATOR",
+    "ArrivalLimit",
+    "Card",
+    "DaysOff",
+    "Deck",
+    "Deletion",
+    "Exam",
+    "Flag",
+    "Job",
+    "Learner",
+    "MediaFile",
+    "MemoryFit",
+    "Note",
+    "NoteTag",
+    "NoteType",
+    "Phase",
+    "Review",
+    "StoredPlan",
+    "Tag",
+]

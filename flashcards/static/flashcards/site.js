@@ -1,0 +1,33 @@
+// Behaviour that any page can ask for with an attribute.
+const TOAST_MS = 5000;
+const toasts = document.getElementById("toasts");
+
+export function toast(text) {
+  const note = Object.assign(document.createElement("p"), { className: "toast", textContent: text });
+  toasts.replaceChildren(note);
+  setTimeout(() => note.remove(), TOAST_MS);
+}
+
+document.addEventListener("click", ({ target }) => {
+  const opener = target.closest("[data-open]");
+  target.closest("[data-close]")?.closest("dialog").close();
+  if (opener) document.getElementById(opener.dataset.open).showModal();
+  if (target.matches("[data-select]")) target.select();
+});
+
+document.addEventListener("pointerdown", ({ target, clientX, clientY }) => {
+  if (!target.matches("dialog.sheet")) return;
+  const { left, right, top, bottom } = target.getBoundingClientRect();
+  const onBackdrop = clientX < left || clientX > right || clientY < top || clientY > bottom;
+  if (onBackdrop) target.addEventListener("click", () => target.close(), { once: true });
+});
+
+for (const input of document.querySelectorAll("[data-device-zone]")) {
+  input.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
+
+document.addEventListener("htmx:sendError", () => toast(toasts.dataset.unreachable));
+document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
+  toast(xhr.status === 409 ? xhr.responseText : toasts.dataset.failed);
+});
+document.addEventListener("toast", ({ detail }) => toast(detail.value));

@@ -1,0 +1,14 @@
+"""What the rest of Cairn tells the scheduler, as job rows in the caller's transaction."""
+
+from flashcards import jobs
+from flashcards.models import Learner
+
+
+def collection_changed(learner: Learner) -> None:
+    """Cards, decks, minutes, exams or limits are no longer what the stored plan was made for."""
+    jobs.enqueue("replan", learner)
+
+
+def history_changed(learner: Learner) -> None:
+    """The log has gained enough for the recall model to be fitted again."""
+    jobs.enqueue("refit", learner)

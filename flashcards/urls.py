@@ -1,0 +1,6 @@
+from django.urls import URLPattern, URLResolver, include, path
+
+urlpatterns: list[URLPattern | URLResolver] = [
+    path("", include("flashcards.views.home")),
+    path("", include("flashcards.views.preferences")),
+]
