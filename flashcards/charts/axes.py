@@ -1,0 +1,118 @@
+"""What a chart's numbers mean: their range, their ticks and how they are written."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+
+# As many labels as fit side by side at 320 px.
+MOST_TICKS = 5
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float
+    high: float
+
+    def share(self, values: ArrayLike) -> Floats:
+        """From 0 at the low end to 1 at the high end."""
+        return (np.asarray(values, dtype=np.float64) - self.low) / (self.high - self.low)
+
+
+@dataclass(frozen=True)
+class Axis:
+    """An end left as None fits the data. A vertical axis of plain numbers starts at zero."""
+
+    label: str = ""
+    low: float | None = None
+    high: float | None = None
+    whole: bool = False
+
+    def text(self, value: float) -> str:
+        return f"{value:,.0f}" if self.whole or abs(value) >= 100 else f"{value:.3g}"
+
+    def ticks(self, scale: Scale) -> list[tuple[float, str]]:
+        step = self._step(scale.high - scale.low)
+        first, last = math.ceil(scale.low / step - 1e-9), math.floor(scale.high / step + 1e-9)
+        return [(n * step, self.text(n * step)) for n in range(first, last + 1)]
+
+    def across(self, least: float, most: float) -> Scale:
+        low = least if self.low is None else self.low
+        high = most if self.high is None else self.high
+        return Scale(low, high) if high > low else Scale(low - 0.5, low + 0.5)
+
+    def upwards(self, least: float, most: float) -> Scale:
+        """Widened to round numbers."""
+        low = self._floor(least) if self.low is None else self.low
+        high = most if self.high is None else self.high
+        high = high if high > low else low + 1
+        step = self._step(high - low)
+        return Scale(
+            math.floor(low / step + 1e-9) * step if self.low is None else low,
+            math.ceil(high / step - 1e-9) * step if self.high is None else high,
+        )
+
+    def _floor(self, least: float) -> float:
+        return min(least, 0)
+
+    def _step(self, width: float) -> float:
+        rough = width / (MOST_TICKS - 0.5)
+        unit = 10.0 ** math.floor(math.log10(rough))
+        step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= rough)
+        return max(step, 1) if self.whole else step
+
+
+@dataclass(frozen=True)
+class PercentAxis(Axis):
+    """Shares from 0 to 1. It starts near the lowest value; give bars `low=0`."""
+
+    high: float | None = 1
+
+    def text(self, value: float) -> str:
+        return f"{value * 100:.3g}%" if value >= 0.1 else f"{round(value * 100, 1):g}%"
+
+    def _floor(self, least: float) -> float:
+        return max(0, min(least - 0.005, 0.9))
+
+
+@dataclass(frozen=True)
+class DateAxis(Axis):
+    """Days as `date.toordinal()`. A fraction is a time within the day."""
+
+    def text(self, value: float) -> str:
+        return date_format(date.fromordinal(int(value)), _("j M Y"))
+
+    def ticks(self, scale: Scale) -> list[tuple[float, str]]:
+        first, last = math.ceil(scale.low), math.floor(scale.high)
+        if last - first < 100:
+            every = next(n for n in (1, 2, 3, 7, 14, 28) if (last - first) // n < MOST_TICKS - 1)
+            days = map(date.fromordinal, range(first, last + 1, every))
+            return [(day.toordinal(), date_format(day, _("j M"))) for day in days]
+        start, end = date.fromordinal(first - 1), date.fromordinal(last)
+        months = range(start.year * 12 + start.month, end.year * 12 + end.month)
+        steps = (1, 2, 3, 6, 12, 24, 60, 120, 1200, 120_000)
+        every = next(n for n in steps if len(months) <= n * MOST_TICKS)
+        firsts = [date(n // 12, n % 12 + 1, 1) for n in months if n % every == 0]
+        return [(d.toordinal(), date_format(d, "Y" if d.month == 1 else "M")) for d in firsts]
+
+
+@dataclass(frozen=True)
+class NamedAxis(Axis):
+    """The value 0 stands for the first of `names`, and so on. Keep them short."""
+
+    names: Sequence[str] = ()
+
+    def text(self, value: float) -> str:
+        return self.names[round(value)]
+
+    def ticks(self, scale: Scale) -> list[tuple[float, str]]:
+        characters_that_fit = 36
+        every = math.ceil(sum(len(name) + 1 for name in self.names) / characters_that_fit) or 1
+        return list(enumerate(self.names))[::every]
