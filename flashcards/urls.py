@@ -2,5 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("flashcards.views.home")),
+    path("", include("flashcards.views.frames")),
+    path("", include("flashcards.views.media")),
     path("", include("flashcards.views.preferences")),
 ]

@@ -43,3 +43,7 @@ def ensure_deck(*, learner: Learner, name: str) -> Deck:
 
 def deck_and_children(learner: Learner, deck: Deck) -> QuerySet[Deck]:
     return learner.decks.filter(subtree(deck.name))
+
+
+def allow_remote_images(*, learner: Learner, deck: Deck, allowed: bool) -> None:
+    deck_and_children(learner, deck).update(allow_remote_images=allowed)

@@ -1,0 +1,191 @@
+"""From stored cards to what the card frame shows."""
+
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import Any, TypedDict
+from urllib.parse import quote, unquote
+
+from django.db.models import prefetch_related_objects
+from django.utils.translation import gettext
+
+from flashcards.models import Card, Deck, Learner, NoteTag, NoteType
+from flashcards.models.library import name_key
+from flashcards.rendering import RenderedCard, Side, render_card
+from flashcards.rendering.latex import other_format
+from flashcards.rendering.styles import native_style
+
+_NAMES_PER_QUERY = 5000
+
+
+class SidePayload(TypedDict):
+    html: str
+    # In playing order: {"name"} for a file, {"text", "language", "voices", "speed"} for speech.
+    sounds: list[dict[str, Any]]
+
+
+class CardPayload(TypedDict):
+    """Safe as JSON. Its HTML and CSS are a stranger's, and belong only in the card frame."""
+
+    id: int
+    ordinal: int
+    deck_id: int | None
+    question: SidePayload
+    answer: SidePayload
+    css: str
+    # Whether the card takes the site's own fonts and colours.
+    native: bool
+    typed: dict[str, Any] | None
+    # The address of each file that the card uses and the learner has.
+    media: dict[str, str]
+    scripted: bool
+    # "none", "blocked" or "allowed".
+    remote_images: str
+    error: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Showing:
+    card_id: int
+    ordinal: int
+    deck: Deck | None
+    css: str
+    render: Callable[..., RenderedCard]
+
+
+def card_payloads(*, learner: Learner, cards: Iterable[Card]) -> list[CardPayload]:
+    """In the order given, in a fixed number of queries.
+
+    Cards fetched with `select_related("note__note_type", "deck")` need at most two.
+    """
+    cards = list(cards)
+    prefetch_related_objects(cards, "note__note_type", "deck")
+    tags = _tags_shown(cards)
+    showings = [
+        _showing(
+            card.note.note_type,
+            card.note.fields,
+            tags[card.note_id],
+            card.ordinal,
+            card.deck,
+            card_id=card.pk,
+            flag=card.flag,
+        )
+        for card in cards
+    ]
+    return _payloads(learner, showings)
+
+
+def preview_payloads(
+    *,
+    learner: Learner,
+    note_type: NoteType,
+    fields: Sequence[str],
+    ordinals: Iterable[int],
+    tags: Sequence[str] = (),
+    deck: Deck | None = None,
+) -> list[CardPayload]:
+    """The cards that a note would have; neither it nor its type need be saved."""
+    return _payloads(learner, [_showing(note_type, fields, tags, n, deck) for n in ordinals])
+
+
+def media_url(name: str, sha1: str) -> str:
+    return f"/media/{quote(name, safe='')}?v={sha1[:12]}"
+
+
+def media_urls(learner: Learner, names: Iterable[str]) -> dict[str, str]:
+    """Names are literal, but some generators percent-encode them as a browser would need."""
+    names = set(names)
+    spellings = list(names | {unquote(name) for name in names})
+    urls = {
+        name: media_url(name, sha1)
+        for start in range(0, len(spellings), _NAMES_PER_QUERY)
+        for name, sha1 in learner.media.filter(
+            name__in=spellings[start : start + _NAMES_PER_QUERY]
+        ).values_list("name", "sha1")
+    }
+    return {name: url for name in names if (url := urls.get(name) or urls.get(unquote(name)))}
+
+
+def _showing(
+    note_type: NoteType,
+    fields: Sequence[str],
+    tags: Sequence[str],
+    ordinal: int,
+    deck: Deck | None,
+    *,
+    card_id: int = 0,
+    flag: int = 0,
+) -> _Showing:
+    render = partial(
+        render_card,
+        note_type,
+        fields,
+        ordinal,
+        tags=sorted(tags, key=name_key),
+        deck=deck.name if deck else "",
+        flag=flag,
+        card_id=card_id,
+        translate=gettext,
+    )
+    return _Showing(card_id, ordinal, deck, note_type.css, render)
+
+
+def _shows_tags(note_type: NoteType) -> bool:
+    return any("Tags" in each["front"] or "Tags" in each["back"] for each in note_type.templates)
+
+
+def _tags_shown(cards: list[Card]) -> dict[int, list[str]]:
+    note_ids = list({card.note_id for card in cards if _shows_tags(card.note.note_type)})
+    tags = defaultdict(list)
+    for start in range(0, len(note_ids), _NAMES_PER_QUERY):
+        links = NoteTag.objects.filter(note_id__in=note_ids[start : start + _NAMES_PER_QUERY])
+        for note_id, name in links.values_list("note_id", "tag__name"):
+            tags[note_id].append(name)
+    return tags
+
+
+def _payloads(learner: Learner, showings: list[_Showing]) -> list[CardPayload]:
+    rendered = [showing.render() for showing in showings]
+    wanted = {name for card in rendered for name in card.media}
+    wanted.update(filter(None, [other_format(name) for name in wanted]))
+    urls = media_urls(learner, wanted)
+    absent = wanted - urls.keys()
+    return [
+        _payload(showing, _with_latex_drawn(showing, card, absent), urls)
+        for showing, card in zip(showings, rendered, strict=True)
+    ]
+
+
+def _with_latex_drawn(
+    showing: _Showing, card: RenderedCard, absent: Container[str]
+) -> RenderedCard:
+    if any(other_format(name) and name in absent for name in card.media):
+        return showing.render(absent_media=absent)
+    return card
+
+
+def _payload(showing: _Showing, card: RenderedCard, urls: dict[str, str]) -> CardPayload:
+    native_css = "" if card.error else native_style(showing.css)
+    allowed = showing.deck is not None and showing.deck.allow_remote_images
+    return {
+        "id": showing.card_id,
+        "ordinal": showing.ordinal,
+        "deck_id": showing.deck.pk if showing.deck else None,
+        "question": _side(card.question),
+        "answer": _side(card.answer),
+        "css": showing.css if native_css is None else native_css,
+        "native": native_css is not None,
+        "typed": asdict(card.typed) if card.typed else None,
+        "media": {name: urls[name] for name in card.media if name in urls},
+        "scripted": card.has_scripts,
+        "remote_images": (
+            ("allowed" if allowed else "blocked") if card.has_remote_images else "none"
+        ),
+        "error": card.error,
+    }
+
+
+def _side(side: Side) -> SidePayload:
+    return {"html": side.html, "sounds": [asdict(sound) for sound in side.sounds]}
