@@ -3,10 +3,15 @@ from typing import Any
 
 from django.apps import AppConfig
 from django.conf import settings
-from django.db.models.signals import post_save
+from django.db.models.signals import post_migrate, post_save
 
 # Importing these registers their job handlers.
-JOB_MODULES: list[str] = []
+JOB_MODULES = [
+    "flashcards.library.bin",
+    "flashcards.search.index",
+    "flashcards.study.replanning",
+    "flashcards.study.training",
+]
 
 
 class FlashcardsConfig(AppConfig):
@@ -17,7 +22,8 @@ class FlashcardsConfig(AppConfig):
         post_save.connect(self.create_learner, sender=settings.AUTH_USER_MODEL)
         for module in JOB_MODULES:
             import_module(module)
+        post_migrate.connect(import_module("flashcards.search.index").install, sender=self)
 
     def create_learner(self, instance: Any, created: bool, raw: bool, **kwargs: Any) -> None:
         if created and not raw:
-            self.get_model("Learner").objects.create(user=instance)
+            self.get_model("Learner")._default_manager.create(user=instance)

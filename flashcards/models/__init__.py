@@ -1,3 +1,4 @@
+from flashcards.models.browsing import Change, ChangeStep, SavedSearch
 from flashcards.models.cards import Card, Flag, Phase
 from flashcards.models.jobs import Job
 from flashcards.models.learners import Learner
@@ -14,12 +15,16 @@ from flashcards.models.library import (
 )
 from flashcards.models.planning import ArrivalLimit, DaysOff, Exam, MemoryFit, StoredPlan
 from flashcards.models.reviews import Review
+from flashcards.models.stats import PastCalendar, StoredSummary
+from flashcards.models.transfers import OpenBatch, Parcel
 
 __all__ = [
     "FIELD_SEPARATOR",
     "LEVEL_SEPARATOR",
     "ArrivalLimit",
     "Card",
+    "Change",
+    "ChangeStep",
     "DaysOff",
     "Deck",
     "Deletion",
@@ -32,8 +37,13 @@ __all__ = [
     "Note",
     "NoteTag",
     "NoteType",
+    "OpenBatch",
+    "Parcel",
+    "PastCalendar",
     "Phase",
     "Review",
+    "SavedSearch",
     "StoredPlan",
+    "StoredSummary",
     "Tag",
 ]

@@ -26,6 +26,10 @@ class Flag(models.IntegerChoices):
 
 # Carried in the queue's indexes, so that counting a day's work never has to visit the table.
 _AVAILABILITY = ["suspended", "buried_until_ms", "deletion", "batch"]
+_ACTIVE = Q(suspended=False, deletion=None)
+# True of every card. Only a query that says so can use the `card_browse` index, which SQLite
+# would otherwise prefer even to a lookup by id.
+BROWSING = Q(ordinal__gte=0)
 
 
 class Card(Importable, Binnable):
@@ -62,24 +66,28 @@ class Card(Importable, Binnable):
         constraints = [models.UniqueConstraint(fields=["note", "ordinal"], name="card_of_note")]
         indexes = [
             models.Index(
-                fields=["owner", "due_ms", "deck", "phase", *_AVAILABILITY],
-                condition=Q(due_ms__isnull=False),
+                fields=["owner", "due_ms", "position", "deck", "phase", *_AVAILABILITY],
                 name="card_due",
             ),
             models.Index(
-                fields=["owner", "deck", "position", "due_ms", *_AVAILABILITY],
-                condition=Q(due_ms__isnull=True),
-                name="card_new",
+                fields=["deck", "phase", "due_ms", "position", *_AVAILABILITY],
+                condition=_ACTIVE,
+                name="card_queue",
             ),
             models.Index(
-                fields=["owner", "strength", "deck", *_AVAILABILITY],
-                condition=Q(strength__isnull=False),
+                fields=["deck", "strength", "last_review_ms", *_AVAILABILITY],
+                condition=_ACTIVE & Q(strength__isnull=False),
                 name="card_strength",
             ),
             models.Index(
                 fields=["owner", "introduced_ms"],
                 condition=Q(introduced_ms__isnull=False),
                 name="card_introduced",
+            ),
+            models.Index(
+                fields=["owner", "note", "ordinal", "deck", "deletion", "batch"],
+                condition=BROWSING,
+                name="card_browse",
             ),
             bin_index("card_bin"),
         ]

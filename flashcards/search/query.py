@@ -1,0 +1,47 @@
+"""From a search to the cards that it finds."""
+
+from datetime import datetime
+from importlib import import_module
+
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from flashcards.models import Card, Learner
+from flashcards.models.cards import BROWSING
+from flashcards.search import words
+from flashcards.search.errors import SearchError
+from flashcards.search.registry import Scope, keywords
+from flashcards.search.syntax import All, Node, Not, Term, parse
+
+# Importing these registers their keywords.
+import_module("flashcards.search.names")
+import_module("flashcards.search.states")
+
+
+def find_cards(*, learner: Learner, query: str, now: datetime) -> QuerySet[Card]:
+    """The learner's cards that match, once each and in no order. An empty search finds all."""
+    return learner.cards.filter(BROWSING, _condition(Scope(learner, now), parse(query)))
+
+
+def _condition(scope: Scope, node: Node) -> Q:
+    if isinstance(node, Term):
+        return _meaning(scope, node)
+    if isinstance(node, Not):
+        return ~_condition(scope, node.part)
+    parts = [_condition(scope, part) for part in node.parts]
+    return Q(*parts, _connector=Q.AND if isinstance(node, All) else Q.OR)
+
+
+def _meaning(scope: Scope, term: Term) -> Q:
+    try:
+        scope.deadline.left()
+        if not term.key:
+            return words.plain_word(scope, term.value)
+        if known := keywords.get(term.key.lower()):
+            return known.meaning(scope, term.value)
+        return words.in_field(scope, term.key, term.value)
+    except SearchError as error:
+        raise SearchError(str(error), term.start, term.end) from None
+    except TimeoutError:
+        message = _("This takes too long to match. Try a simpler pattern.")
+        raise SearchError(message, term.start, term.end) from None
