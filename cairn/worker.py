@@ -24,7 +24,7 @@ def _supervise() -> None:
 
 def _work() -> None:
     import django
-    from celery.beat import EmbeddedService
+    from celery.beat import Scheduler, Service
 
     from cairn.celery import app
 
@@ -36,7 +36,7 @@ def _work() -> None:
     django.setup()
     app.loader.import_default_modules()
     # The in-memory broker reaches only this process, so beat has to be a thread of it.
-    EmbeddedService(app, thread=True).start()
+    threading.Thread(target=Service(app, scheduler_cls=Scheduler).start, daemon=True).start()
     app.WorkController(
         pool_cls="solo", without_heartbeat=True, without_mingle=True, without_gossip=True
     ).start()

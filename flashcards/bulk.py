@@ -27,25 +27,40 @@ def insert_rows(model: type[Model], columns: Sequence[str], rows: Iterable[Seque
     names = ", ".join(map(connection.ops.quote_name, columns))
     marks = ", ".join(["%s"] * len(columns))
     with connection.cursor() as cursor:
-        cursor.executemany(f"INSERT INTO {model._meta.db_table} ({names}) VALUES ({marks})", rows)
+        cursor.executemany(
+            f"INSERT INTO {model._meta.db_table} ({names}) VALUES ({marks})", [*rows]
+        )
 
 
 def update_rows(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Each row holds the new values and then the id, which the caller has scoped to its owner."""
     changes = ", ".join(f"{connection.ops.quote_name(column)} = %s" for column in columns)
     with connection.cursor() as cursor:
-        cursor.executemany(f"UPDATE {model._meta.db_table} SET {changes} WHERE id = %s", rows)
+        cursor.executemany(f"UPDATE {model._meta.db_table} SET {changes} WHERE id = %s", [*rows])
+
+
+def fetch(sql: str, parameters: Any) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return list(cursor.fetchall())
+
+
+def as_sql(rows: QuerySet[Any, Any]) -> tuple[str, Any] | None:
+    """The query and its values, or None when it is known to match nothing."""
+    try:
+        return rows.query.sql_with_params()
+    except EmptyResultSet:
+        return None
 
 
 def numeric_columns(rows: QuerySet[Any], *columns: Any) -> NDArray[np.float64]:
     """One array for each column, with NaN for NULL. Ids and milliseconds stay exact."""
     parts = [np.empty((0, len(columns)))]
-    try:
-        sql, parameters = rows.values_list(*columns).query.sql_with_params()
-    except EmptyResultSet:
+    query = as_sql(rows.values_list(*columns))
+    if query is None:
         return parts[0].T
     with connection.cursor() as cursor:
-        cursor.execute(sql, parameters)
+        cursor.execute(*query)
         while part := cursor.fetchmany(50_000):
             parts.append(np.array(part, dtype=np.float64))
     return np.concatenate(parts).T

@@ -108,7 +108,7 @@ def run(job_id: int, *, between_steps: Callable[[float, str], None] | None = Non
             raise Refused(_("This was interrupted too many times, and has been given up."))
         with _lease_kept(row):
             result = _kinds[job.kind].handler(job)
-            if inspect.isgenerator(result):
+            if isinstance(result, Generator):
                 result = _run_steps(result, row, between_steps)
     except Refused as refusal:
         row.update(state=Job.State.FAILED, message=str(refusal), finished_at=timezone.now())

@@ -143,7 +143,9 @@ class Note(Importable, Binnable):
     # These two follow from `content`; see `library.text.note_texts`.
     search_text = models.TextField(editable=False)
     sort_text = models.TextField(editable=False)
-    tags = models.ManyToManyField(Tag, through="NoteTag", related_name="notes")
+    tags: "models.ManyToManyField[Tag, NoteTag]" = models.ManyToManyField(
+        Tag, through="NoteTag", related_name="notes"
+    )
     created_ms = models.BigIntegerField()
     modified_ms = models.BigIntegerField()
     source_id = models.BigIntegerField(null=True, blank=True)

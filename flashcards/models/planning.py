@@ -30,13 +30,16 @@ class StoredPlan(models.Model):
     """The planner's last good result, which answers read instead of waiting for a solver."""
 
     owner = models.OneToOneField(Learner, models.CASCADE, primary_key=True)
-    plan = models.JSONField(null=True, blank=True)
+    # New with each plan, so that a process can keep the one that it has already read.
+    version = models.UUIDField(null=True, blank=True)
     made_at = models.DateTimeField(null=True, blank=True)
-    # Why the latest attempt gave no plan, if it did not.
+    # The day of the latest attempt, and why it gave no plan if it did not.
+    tried_day = models.IntegerField(default=0)
     problem = models.TextField(blank=True)
-    # What "Study more" has added, and to which day.
-    extra_day = models.IntegerField(default=0)
-    extra_minutes = models.PositiveIntegerField(default=0)
+    # "Study more" lets the learner go on until this much of that day is spent.
+    more_day = models.IntegerField(default=0)
+    more_until_seconds = models.FloatField(default=0)
+    plan = models.JSONField(null=True, blank=True)
 
     def __str__(self) -> str:
         return f"Plan of {self.owner}"
@@ -80,7 +83,7 @@ class ArrivalLimit(models.Model):
     """An admin's limits for a deck, for a learner or, with neither, for every learner."""
 
     DEFAULT_NEW_PER_DAY = 200
-    DEFAULT_BEING_LEARNED = 1000
+    DEFAULT_BEING_LEARNED = 5000
 
     learner = models.OneToOneField(Learner, models.CASCADE, null=True, blank=True)
     deck = models.OneToOneField(Deck, models.CASCADE, null=True, blank=True)

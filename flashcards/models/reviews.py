@@ -66,6 +66,8 @@ class Review(Importable):
     state = models.JSONField(null=True, blank=True)
     # On an answer given here, the memory that undoing it puts back.
     memory_before = models.BinaryField(null=True)
+    # On an answer given here, the chance of recall as it was estimated before the answer.
+    predicted = models.FloatField(null=True, blank=True)
 
     # An Anki entry's own columns, kept for a lossless export. Intervals are days, or seconds when
     # negative. An IMPORTED entry has the card's interval in `source_interval`.
@@ -90,6 +92,7 @@ class Review(Importable):
         indexes = [
             models.Index(fields=["card"], name="review_card"),
             models.Index(fields=["owner", "time_ms"], name="review_time"),
+            models.Index(fields=["owner", "id"], condition=Q(batch=0), name="review_made_here"),
         ]
 
     def __str__(self) -> str:

@@ -46,6 +46,18 @@ def apply_entry(card: Card | Schedule, entry: Review) -> None:
         card.introduced_ms = None
 
 
+def last_entry_id() -> int:
+    return Review.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
+
+
+def changed_since(learner: Learner, entry_id: int) -> set[int]:
+    """The cards that the learner has answered or changed since that entry was the last."""
+    later = Review.objects.filter(pk__gt=entry_id).exclude(kind=Kind.REPLAN)
+    # Filtering by owner in SQL would walk their whole log instead of the few newest rows.
+    rows = later.filter(card__isnull=False, batch=0).values_list("owner", "card")
+    return {card_id for owner_id, card_id in rows if owner_id == learner.pk}
+
+
 @transaction.atomic
 def rebuild_cards(*, learner: Learner, card_ids: Iterable[int]) -> None:
     """Set each card's schedule and memory from the entries that stand."""
@@ -86,7 +98,7 @@ def _assign(
     learner: Learner, kind: int, phase: int, due_ms: Mapping[int, int | None], now: datetime
 ) -> list[int]:
     learner.lock()
-    last_entry = Review.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
+    last_entry = last_entry_id()
     forgotten = [*MEMORY_COLUMNS, "introduced_ms"] if kind == Kind.RESET else []
     now_ms = to_ms(now)
     for ids in chunks(due_ms):

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
 from django.core.wsgi import get_wsgi_application
-from waitress import create_server
+from waitress.server import create_server
 
 from cairn.accounts.joining import set_up_code
 from cairn.worker import keep_worker_running
@@ -61,7 +61,7 @@ class Command(BaseCommand):
         for address in addresses:
             self.stdout.write(f"On a phone on the same network, open {address}")
         if addresses:
-            segno.make(addresses[0]).terminal(out=self.stdout._out, compact=True)
+            segno.make(addresses[0]).terminal(compact=True)
         self.stdout.flush()
 
 
