@@ -1,15 +1,19 @@
 import unicodedata
+from typing import TypeVar
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from flashcards.errors import Refused
-from flashcards.models import LEVEL_SEPARATOR, Deck, Learner
-from flashcards.models.library import name_key, subtree
+from flashcards.models import LEVEL_SEPARATOR, ArrivalLimit, Deck, Learner
+from flashcards.models.library import Nested, name_key, subtree
+from flashcards.study.changes import collection_changed
 
 MOST_LEVELS = 20
 LONGEST_NAME = 1000
+
+Named = TypeVar("Named", bound=Nested)
 
 
 def name_levels(name: str) -> list[str]:
@@ -24,6 +28,10 @@ def name_levels(name: str) -> list[str]:
             % {"levels": MOST_LEVELS, "length": LONGEST_NAME}
         )
     return levels
+
+
+def tidy_name(name: str) -> str:
+    return LEVEL_SEPARATOR.join(name_levels(name))
 
 
 @transaction.atomic
@@ -47,3 +55,74 @@ def deck_and_children(learner: Learner, deck: Deck) -> QuerySet[Deck]:
 
 def allow_remote_images(*, learner: Learner, deck: Deck, allowed: bool) -> None:
     deck_and_children(learner, deck).update(allow_remote_images=allowed)
+
+
+def renamed_subtree(
+    learner: Learner, rows: QuerySet[Named], old: str, new: str
+) -> list[tuple[Named, str]]:
+    """Each deck or tag from `old` down with its new name. Parents come first, so that a name
+    which one of them gives up is free by the time that a child needs it."""
+    if name_key(new).startswith(name_key(old) + LEVEL_SEPARATOR):
+        raise Refused(_("“%s” cannot be moved inside itself.") % old)
+    if rows.filter(subtree(old) | subtree(new), batch__gt=learner.published_batch).exists():
+        raise Refused(_("An import is using that name. Try again when it has finished."))
+    depth = len(old.split(LEVEL_SEPARATOR))
+    return [
+        (row, tidy_name(LEVEL_SEPARATOR.join([new, *row.levels[depth:]])))
+        for row in sorted(rows.filter(subtree(old)), key=lambda row: len(row.levels))
+    ]
+
+
+@transaction.atomic
+def rename_deck(*, learner: Learner, deck: Deck, name: str, merge: bool = False) -> Deck:
+    """Rename or move a deck with those below it. Only with `merge` may it join another."""
+    learner.lock()
+    deck.refresh_from_db(from_queryset=learner.decks)
+    *above, leaf = name_levels(name)
+    if above:
+        above = ensure_deck(learner=learner, name=LEVEL_SEPARATOR.join(above)).levels
+    name = LEVEL_SEPARATOR.join([*above, leaf])
+    if target := learner.decks.filter(key=name_key(name)).exclude(pk=deck.pk).first():
+        if not merge:
+            raise Refused(_("There is a deck called “%s” already.") % target.name)
+        name = target.name
+    renames = {}
+    for moved, new_name in renamed_subtree(learner, learner.all_decks.all(), deck.name, name):
+        renames[moved.key] = new_name
+        _move(learner, moved, new_name)
+    _follow_in_templates(learner, renames)
+    collection_changed(learner)
+    return learner.decks.get(key=name_key(name))
+
+
+def describe_deck(*, learner: Learner, deck: Deck, description: str) -> None:
+    learner.decks.filter(pk=deck.pk).update(description=description)
+
+
+def _move(learner: Learner, deck: Deck, name: str) -> None:
+    other = learner.all_decks.filter(key=name_key(name)).exclude(pk=deck.pk).first()
+    if other and (not other.deletion_id or deck.deletion_id):
+        _absorb(other, deck)
+        return
+    if other:  # A namesake in the bin gives way; its cards stay there.
+        _absorb(deck, other)
+    deck.name, deck.key = name, name_key(name)
+    deck.save(update_fields=["name", "key"])
+
+
+def _absorb(survivor: Deck, other: Deck) -> None:
+    other.cards.update(deck=survivor)
+    other.exams.update(deck=survivor)
+    # A merge must not be a way round an admin's limit.
+    if not ArrivalLimit.objects.filter(deck=survivor).exists():
+        ArrivalLimit.objects.filter(deck=other).update(deck=survivor)
+    other.delete()
+
+
+def _follow_in_templates(learner: Learner, renames: dict[str, str]) -> None:
+    for note_type in learner.note_types:
+        aimed = [t for t in note_type.templates if name_key(t.get("deck") or "") in renames]
+        for template in aimed:
+            template["deck"] = renames[name_key(template["deck"])]
+        if aimed:
+            note_type.save(update_fields=["templates"])

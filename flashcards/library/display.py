@@ -10,13 +10,12 @@ from urllib.parse import quote, unquote
 from django.db.models import prefetch_related_objects
 from django.utils.translation import gettext
 
+from flashcards.bulk import chunks
 from flashcards.models import Card, Deck, Learner, NoteTag, NoteType
 from flashcards.models.library import name_key
 from flashcards.rendering import RenderedCard, Side, render_card
 from flashcards.rendering.latex import other_format
 from flashcards.rendering.styles import native_style
-
-_NAMES_PER_QUERY = 5000
 
 
 class SidePayload(TypedDict):
@@ -97,13 +96,10 @@ def media_url(name: str, sha1: str) -> str:
 def media_urls(learner: Learner, names: Iterable[str]) -> dict[str, str]:
     """Names are literal, but some generators percent-encode them as a browser would need."""
     names = set(names)
-    spellings = list(names | {unquote(name) for name in names})
     urls = {
         name: media_url(name, sha1)
-        for start in range(0, len(spellings), _NAMES_PER_QUERY)
-        for name, sha1 in learner.media.filter(
-            name__in=spellings[start : start + _NAMES_PER_QUERY]
-        ).values_list("name", "sha1")
+        for spellings in chunks(names | {unquote(name) for name in names})
+        for name, sha1 in learner.media.filter(name__in=spellings).values_list("name", "sha1")
     }
     return {name: url for name in names if (url := urls.get(name) or urls.get(unquote(name)))}
 
@@ -137,10 +133,10 @@ def _shows_tags(note_type: NoteType) -> bool:
 
 
 def _tags_shown(cards: list[Card]) -> dict[int, list[str]]:
-    note_ids = list({card.note_id for card in cards if _shows_tags(card.note.note_type)})
+    note_ids = {card.note_id for card in cards if _shows_tags(card.note.note_type)}
     tags = defaultdict(list)
-    for start in range(0, len(note_ids), _NAMES_PER_QUERY):
-        links = NoteTag.objects.filter(note_id__in=note_ids[start : start + _NAMES_PER_QUERY])
+    for ids in chunks(note_ids):
+        links = NoteTag.objects.filter(note_id__in=ids)
         for note_id, name in links.values_list("note_id", "tag__name"):
             tags[note_id].append(name)
     return tags

@@ -1,16 +1,28 @@
+"""Adding and editing notes. An edit may add cards, but never removes or resets one."""
+
 import secrets
+import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import cache
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
+from django.utils.translation import gettext as _
 
+from flashcards.bulk import chunks
 from flashcards.days import to_ms
+from flashcards.errors import Refused
+from flashcards.library.decks import ensure_deck
 from flashcards.library.tags import ensure_tags
 from flashcards.library.text import note_texts
-from flashcards.models import FIELD_SEPARATOR, Card, Deck, Learner, Note, NoteType
-from flashcards.rendering import card_ordinals
+from flashcards.models import FIELD_SEPARATOR, Card, Deck, Learner, Note, NoteTag, NoteType
+from flashcards.rendering import filled_ordinals
 from flashcards.study.changes import collection_changed
+
+LONGEST_FIELD = 1_000_000
+_UNSTORABLE = dict.fromkeys([0, ord(FIELD_SEPARATOR), *range(0xD800, 0xE000)])
 
 
 def new_guid() -> str:
@@ -30,24 +42,176 @@ def add_note(
     deck: Deck,
     fields: Sequence[str],
     tags: Iterable[str] = (),
+    guid: str | None = None,
     now: datetime,
 ) -> Note:
-    search_text, sort_text = note_texts(fields, note_type.sort_field)
-    note = Note.objects.create(
-        owner=learner,
-        guid=new_guid(),
-        note_type=note_type,
-        content=FIELD_SEPARATOR.join(fields),
-        search_text=search_text,
-        sort_text=sort_text,
-        created_ms=to_ms(now),
-        modified_ms=to_ms(now),
-    )
+    """With a `guid` that the learner already has, returns that note: a resend counts once."""
+    learner.lock()
+    if guid and (sent_before := learner.all_notes.filter(guid=guid).first()):
+        return sent_before
+    tags = list(tags)
+    fields = _checked_fields(note_type, fields, stored=[])
+    ordinals = filled_ordinals(note_type, fields, tags)
+    if not ordinals:
+        raise Refused(why_no_cards(note_type))
+    note = Note(owner=learner, guid=guid or new_guid(), note_type=note_type, created_ms=to_ms(now))
+    _write(note, fields, now)
     note.tags.set(ensure_tags(learner=learner, names=tags))
     position = next_position(learner)
     Card.objects.bulk_create(
-        Card(owner=learner, note=note, deck=deck, ordinal=ordinal, position=position)
-        for ordinal in card_ordinals(note_type, fields)
+        Card(
+            owner=learner,
+            note=note,
+            deck=_template_deck(learner, note_type, ordinal) or deck,
+            ordinal=ordinal,
+            position=position,
+        )
+        for ordinal in ordinals
     )
     collection_changed(learner)
     return note
+
+
+@transaction.atomic
+def update_note(
+    *,
+    learner: Learner,
+    note: Note,
+    fields: Sequence[str | None] | None = None,
+    tags: Iterable[str] | None = None,
+    deck: Deck | None = None,
+    now: datetime,
+) -> Note:
+    """Whatever is None stays as it is stored, down to a single field."""
+    learner.lock()
+    note.refresh_from_db(from_queryset=learner.notes)
+    note_type, stored = note.note_type, note.fields
+    written = stored if fields is None else _checked_fields(note_type, fields, stored)
+    if tags is not None:
+        note.tags.set(ensure_tags(learner=learner, names=tags))
+    if not filled_ordinals(note_type, written, note.tag_names) and filled_ordinals(
+        note_type, stored, note.tag_names
+    ):
+        raise Refused(why_no_cards(note_type))
+    if written != stored or tags is not None:
+        _write(note, written, now)
+    if deck is not None:
+        learner.cards.filter(note=note).update(deck=deck)
+        collection_changed(learner)
+    add_missing_cards(learner, learner.notes.filter(pk=note.pk))
+    return note
+
+
+@transaction.atomic
+def change_note_type(*, learner: Learner, note: Note, note_type: NoteType, now: datetime) -> None:
+    """Fields pair up by name, then in order; any left over join the last, so nothing is lost."""
+    learner.lock()
+    note.refresh_from_db(from_queryset=learner.notes)
+    old = dict(zip(note.note_type.field_names, note.fields, strict=False))
+    unpaired = [value for name, value in old.items() if name not in note_type.field_names]
+    fields = [
+        old[name] if name in old else unpaired.pop(0) if unpaired else ""
+        for name in note_type.field_names
+    ]
+    fields[-1] = "<br>".join(filter(None, [fields[-1], *unpaired]))
+    if not filled_ordinals(note_type, fields, note.tag_names):
+        raise Refused(why_no_cards(note_type))
+    note.note_type = note_type
+    _write(note, fields, now)
+    add_missing_cards(learner, learner.notes.filter(pk=note.pk))
+
+
+@transaction.atomic
+def add_missing_cards(learner: Learner, notes: QuerySet[Note]) -> int:
+    """Give each note the cards that it now yields, beside those it has. Returns how many."""
+    note_type_of = cache(lambda type_id: learner.note_types.get(pk=type_id))
+    template_deck = cache(lambda type_id, n: _template_deck(learner, note_type_of(type_id), n))
+    last_position = cache(lambda: next_position(learner))
+    added = 0
+    for ids in chunks(list(notes.values_list("pk", flat=True))):
+        held: dict[int, set[int]] = defaultdict(set)
+        homes, places = {}, {}
+        siblings = Card.objects.filter(note_id__in=ids).order_by("-ordinal")
+        for note_id, ordinal, deck_id, position, due_ms, deletion in siblings.values_list(
+            "note", "ordinal", "deck", "position", "due_ms", "deletion"
+        ):
+            held[note_id].add(ordinal)
+            if deletion is None:
+                homes[note_id] = deck_id
+            if due_ms is None:
+                places[note_id] = position
+        tagged = set(NoteTag.objects.filter(note_id__in=ids).values_list("note", flat=True))
+        rows = Note.objects.filter(pk__in=homes).values_list("pk", "note_type", "content")
+        cards = [
+            Card(
+                owner=learner,
+                note_id=note_id,
+                deck_id=deck.pk if (deck := template_deck(type_id, ordinal)) else homes[note_id],
+                ordinal=ordinal,
+                position=places[note_id] if note_id in places else last_position() + offset,
+            )
+            for offset, (note_id, type_id, content) in enumerate(rows, start=added)
+            for ordinal in filled_ordinals(
+                note_type_of(type_id), content.split(FIELD_SEPARATOR), ["any"] * (note_id in tagged)
+            )
+            if ordinal not in held[note_id]
+        ]
+        added += len(Card.objects.bulk_create(cards))
+    if added:
+        collection_changed(learner)
+    return added
+
+
+def empty_cards(learner: Learner, note: Note) -> QuerySet[Card]:
+    """The cards that an edit has left with nothing to ask."""
+    filled = filled_ordinals(note.note_type, note.fields, note.tag_names)
+    return learner.cards.filter(note=note).exclude(ordinal__in=filled)
+
+
+def duplicates_of(learner: Learner, first_field: str) -> QuerySet[Note]:
+    """Notes whose first field has the same words, whatever the case and formatting."""
+    words, _sort_text = note_texts([first_field], 0)
+    if not words.strip():
+        return learner.notes.none()
+    start = words + FIELD_SEPARATOR
+    return learner.notes.filter(search_text__startswith=start[:500]) | learner.notes.filter(
+        search_text=words
+    )
+
+
+def why_no_cards(note_type: NoteType) -> str:
+    if note_type.kind == NoteType.Kind.CLOZE:
+        return _("Hide something first: select some words and press Cloze.")
+    if note_type.kind == NoteType.Kind.OCCLUSION:
+        return _("Choose a picture, and draw a mask over each part to learn.")
+    return _("Fill in the front, so that the card has something to ask.")
+
+
+def _checked_fields(
+    note_type: NoteType, given: Sequence[str | None], stored: Sequence[str]
+) -> list[str]:
+    count = len(note_type.fields)
+    if len(given) > count:
+        raise Refused(
+            _("“%(name)s” has only %(count)d fields.") % {"name": note_type.name, "count": count}
+        )
+    fields = [*stored, *[""] * (count - len(stored))]
+    for index, value in enumerate(given):
+        if value is None or value == fields[index]:
+            continue
+        if len(value) > LONGEST_FIELD:
+            raise Refused(_("A field can hold at most %s characters.") % f"{LONGEST_FIELD:,}")
+        fields[index] = unicodedata.normalize("NFC", value.translate(_UNSTORABLE))
+    return fields
+
+
+def _write(note: Note, fields: Sequence[str], now: datetime) -> None:
+    note.content = FIELD_SEPARATOR.join(fields)
+    note.search_text, note.sort_text = note_texts(fields, note.note_type.sort_field)
+    note.modified_ms = to_ms(now)
+    note.save()
+
+
+def _template_deck(learner: Learner, note_type: NoteType, ordinal: int) -> Deck | None:
+    template = note_type.templates[ordinal if note_type.kind == NoteType.Kind.STANDARD else 0]
+    return ensure_deck(learner=learner, name=template["deck"]) if template.get("deck") else None

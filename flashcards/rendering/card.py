@@ -27,7 +27,7 @@ from flashcards.rendering.text import is_empty, plain_text
 
 MAX_SIDE_LENGTH = 10_000_000
 
-_BUILT_IN = frozenset(
+BUILT_IN_NAMES = frozenset(
     {"", "FrontSide", "Tags", "Deck", "Subdeck", "Card", "Type", "CardFlag", "CardID"}
 )
 _CARD_NUMBER = re.compile(r"c[0-9]+")
@@ -80,7 +80,7 @@ def render_card(
 def check_template(source: str, field_names: Container[str]) -> Template:
     """Parse a template, and raise `CardError` if it names a field that does not exist."""
     template = parse(source)
-    for name in sorted(template.names - _BUILT_IN):
+    for name in sorted(template.names - BUILT_IN_NAMES):
         if name not in field_names and not _CARD_NUMBER.fullmatch(name):
             raise CardError(
                 gettext_noop("The template asks for “%(name)s”, but there is no such field."),

@@ -90,6 +90,11 @@ export class CardFrame {
     this.#play(sounds.length ? sounds : this.#card.question.sounds);
   }
 
+  /** The words on the side that is showing, for a screen reader. */
+  get text() {
+    return this.#room?.text ?? "";
+  }
+
   stop() {
     this.#player.stop();
   }

@@ -54,6 +54,10 @@ export class PlainRoom extends Room {
     this.view.settle(side, focus);
   }
 
+  get text() {
+    return this.view?.text;
+  }
+
   setLook(look) {
     this.view?.setLook(look);
   }
@@ -67,8 +71,9 @@ export class ScriptedRoom extends Room {
   constructor(stage, options, emit) {
     super(stage, options);
     this.#channel.port1.onmessage = ({ data }) => {
-      if (data?.type === "painted") this.#painted();
-      else emit(data?.type, data?.detail);
+      if (data?.type !== "painted") return emit(data?.type, data?.detail);
+      this.text = String(data.detail);
+      this.#painted();
     };
     this.ready = this.load().then(() => {
       // The first document is sandboxed by its header; this holds for any that it goes on to.

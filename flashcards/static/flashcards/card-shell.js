@@ -93,10 +93,12 @@ function serve(port) {
     key: (key) => document.body.dispatchEvent(new KeyboardEvent("keydown", { ...key, bubbles: true })),
     async show({ card, side, look, files, focus }) {
       media ??= await addresses(view, card, files);
+      // A preview must not take the cursor out of the editor beside it.
+      if (!focus) HTMLElement.prototype.focus = window.focus = () => {};
       Object.assign(window, { onUpdateHook: [], onShownHook: [] });
       view.paint({ ...card, media }, side, look);
       await runScripts(view.stage);
-      emit("painted");
+      emit("painted", view.text);
       view.settle(side, focus);
       for (const hook of [...window.onUpdateHook, ...window.onShownHook]) await hook();
     },

@@ -56,6 +56,10 @@ export class CardView {
     if (focus) this.#typingBox()?.focus({ preventScroll: true });
   }
 
+  get text() {
+    return this.stage.innerText;
+  }
+
   setLook({ night, textSize, touch }) {
     if (!this.card) return;
     const dark = night ? " nightMode night_mode" : "";
