@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from flashcards.leitner.exam_plans import exam_quotas
 from flashcards.leitner.inputs import Limit
 from flashcards.leitner.intake import Intake, room_under
 from flashcards.leitner.plan import Plan
-from flashcards.leitner.projection import exam_quotas
 
 # Of the day's new cards, the least that goes to a deck that the learner opens.
 OPENED_SHARE = 1 / 3
@@ -70,7 +70,7 @@ def allowance(
     most_new = plan.most_new[day] - introduced if known else math.inf
 
     intake = _intake(counts, limits, today)
-    for quota, weights in exam_quotas(plan, today, budget):
+    for quota, weights in exam_quotas(plan, today):
         intake.top_up(quota, weights, round(free / costs.new_seconds) - intake.dealt.total())
     wanted = max(0, round(min(spare / costs.new_seconds, most_new)))
     priorities = _priorities(plan, inside)

@@ -1,201 +1,244 @@
-"""The run-up to an exam: which cards repay practice most, and what recall that will bring."""
+"""The run-up to an exam, as the same network with an end date.
 
-import math
-from collections.abc import Sequence
+Each card chooses the day of its next review so as to forget least, paying that day's price for
+its seconds. Prices rise until every day keeps to its budget; they are the duals of the
+time-expanded linear program, which is too large to hand to a solver.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from flashcards.leitner import network
-from flashcards.leitner.arrays import Bools, Floats, Ints
-from flashcards.leitner.boxes import LEARNED_STRENGTH
-from flashcards.leitner.forecast import FORECAST_DAYS, even_sample
-from flashcards.leitner.inputs import Exam, Limit, Settings, Situation
-from flashcards.leitner.intake import Intake, room_under
-from flashcards.leitner.plan import ExamPlan, Rehearsal
-from flashcards.leitner.policy import Policies
+from flashcards.leitner.arrays import Floats, Ints
+from flashcards.leitner.boxes import STATE_DIFFICULTY, STATE_STRENGTH, STATES, nearest_states, tally
+from flashcards.leitner.inputs import Cards, Costs
+from flashcards.leitner.plan import Rehearsal
 from flashcards.memory import RecallModel
 
-# Spare minutes go to an exam for this many days before it.
-RUN_UP_DAYS = 60
-# Until the last days, a card that is still this fresh is left alone.
-FRESH = 0.97
-LAST_DAYS = 5
-# Exam-day recall a second, below which practice is not worth the learner's time.
-LEAST_GAIN = 2e-4
-# New cards come at least fast enough to be done in this share of the study time left.
-INTRODUCTION_SHARE = 0.5
-# The part of each day that an exam may claim whatever else is due.
-LEAST_SHARE = 0.5
+Singles = NDArray[np.float32]
 
-BUDGET_SCALES = np.array([0.25, 0.5, 0.75, 1, 1.4, 2, 3, 5, 10, 30])
-SAMPLE = 120
-DAILY_ROUNDS = 14
-ROUNDS = 40
+# Costs are in cards forgotten on the day. A second is never worth less than this.
+LEAST_PRICE = 1e-4
+# A card forgotten for one day before the exam. At the least price it gives the everyday policy.
+DAY_FORGOTTEN = 1.5e-3
+NEVER_INTRODUCED = 2.0
 
-
-def practice_value(
-    model: RecallModel, step: network.Step, strength: Floats, waited: Floats, days_left: Ints
-) -> Floats:
-    """Exam-day recall gained a second by reviewing today; 0 where it is not worth it."""
-    with_review = (step.chance * model.recall(step.strength, days_left[:, None])).sum(axis=1)
-    gain = (with_review - model.recall(strength, waited + days_left)) / step.seconds
-    ripe = (model.recall(strength, waited) < FRESH) | (days_left <= LAST_DAYS)
-    return np.where(ripe & (waited >= 1) & (gain > LEAST_GAIN), gain, 0)
+BUDGET_SCALES = np.array([0.25, 0.5, 1, 2, 4, 12])
+OWN_BUDGET = BUDGET_SCALES.tolist().index(1)
+DELAYS = np.unique(np.geomspace(1, 1000, 44).round())
+ALREADY_WAITED = np.array([0, 1, 2, 4, 7, 12, 20, 35, 60, 120, 300])
+ROUNDS = 36
+# Choices are softened by this share of a review's price, so that demand answers prices smoothly.
+SOFTNESS = 0.2
+PRICE_STEP, MOMENTUM = 0.1, 0.9
 
 
-def best_within(value: Floats, seconds: Floats, budget: Floats) -> Bools:
-    """Along the last axis, the cards of most value that fit the budget."""
-    order = np.argsort(-value, axis=-1, kind="stable")
-    ranked = np.take_along_axis(seconds, order, axis=-1)
-    chosen = np.zeros(value.shape, dtype=bool)
-    np.put_along_axis(chosen, order, ranked.cumsum(axis=-1) - ranked / 2 < budget, axis=-1)
-    return chosen & (value > 0)
+def _nearest(grid: Floats | Ints, days: Ints) -> Ints:
+    return np.searchsorted(np.sqrt((grid[1:] + 1) * (grid[:-1] + 1)) - 1, days)
 
 
-def exam_plan(rehearsal: Rehearsal, settings: Settings, today: int, target: float) -> ExamPlan:
-    minutes = settings.mean_seconds / 60
-    margin = np.minimum(rehearsal.recall - target, rehearsal.introduced - 0.999)
-    margin = np.maximum.accumulate(margin)
-    needed = None
-    if margin[-1] >= 0:
-        first = int(np.argmax(margin >= 0))
-        between = slice(max(first - 1, 0), first + 1)
-        needed = float(math.ceil(np.interp(0, margin[between], rehearsal.minutes[between]) - 1e-3))
-    seconds_left = settings.seconds(today, rehearsal.day - today).sum()
-    span = max(INTRODUCTION_SHARE * float(seconds_left), 1.0)
-    return ExamPlan(
-        day=rehearsal.day,
-        recall=float(np.interp(minutes, rehearsal.minutes, rehearsal.recall)),
-        fits=needed is not None and math.ceil(minutes) >= needed,
-        minutes_needed=needed,
-        new_per_second={deck: count / span for deck, count in rehearsal.new_cards.items() if count},
-    )
+@dataclass(frozen=True)
+class Edges:
+    """A review in every state after each of DELAYS, and a first sight."""
+
+    model: RecallModel
+    costs: Costs
+    routes: Singles  # By delay and state together, then by the next state.
+    seconds: Singles
+    first_routes: Singles
+
+    @classmethod
+    def of(cls, model: RecallModel, costs: Costs) -> "Edges":
+        strength, difficulty = (np.tile(x, len(DELAYS)) for x in (STATE_STRENGTH, STATE_DIFFICULTY))
+        step = network.review(model, costs, strength, difficulty, DELAYS.repeat(STATES))
+        routes = step.routes(np.ones(len(strength)), np.arange(len(strength)), len(strength))
+        first = network.introduction(model, costs).routes(np.ones(1), np.zeros(1, np.int64), 1)
+        seconds = step.seconds.reshape(-1, STATES)
+        return cls(model, costs, *(x.astype(np.float32) for x in (routes, seconds, first[0])))
+
+    def review_costs(self, value: Floats | Singles, price: Floats | Singles) -> Singles:
+        """By row of `value`, delay and state: a review's seconds, and all that follows it."""
+        follows = (value.astype(np.float32) @ self.routes.T).reshape(len(value), -1, STATES)
+        return follows + price.astype(np.float32)[:, None, None] * self.seconds
+
+    def waiting_cost(self, strength: Floats, days: Ints) -> Floats:
+        return DAY_FORGOTTEN * days * (1 - self.model.mean_recall(strength, days))
 
 
 def rehearse(
-    model: RecallModel, situation: Situation, policies: Policies, exam: Exam, other_load: Floats
+    edges: Edges, cards: Cards, new_cards: int, today: int, budget: Floats, most_new: Floats
 ) -> Rehearsal:
-    """Play a sample of the exam's cards up to its day, at several budgets at once.
+    """`budget` is the exam's seconds by each of BUDGET_SCALES and each day until the exam."""
+    days = budget.shape[1]
+    # Stages are single days near today and near the exam, and longer in between.
+    angles = np.linspace(0, np.pi, min(40, 20 + days // 15))
+    starts = np.unique(((days - 1) * (1 - np.cos(angles)) / 2).round().astype(np.int64))
+    stage_of_day = np.abs(np.arange(days)[:, None] - starts).argmin(axis=1)
+    stage_days = np.eye(len(starts))[stage_of_day]
+    capacity, new_capacity = budget @ stage_days, most_new @ stage_days
 
-    `other_load` is the seconds a day that cards outside any exam will take.
-    """
-    settings, today = situation.settings, situation.today
-    days = exam.day - today
-    if not settings.mean_seconds:
-        settings = Settings(days_off=settings.days_off)
-    budget = np.outer(BUDGET_SCALES, settings.seconds(today, days))
-    budget[:, 0] = np.maximum(budget[:, 0] - situation.spent_seconds, 0)
-    others = other_load[np.minimum(np.arange(days), len(other_load) - 1)]
-    budget = np.maximum(budget - others, LEAST_SHARE * budget) * _share(situation, exam)
-    most_new = _most_new(exam, situation.limits) * (budget[0] > 0)
+    waited = _nearest(ALREADY_WAITED, today - cards.last_review)
+    seen = tally(cards.strength, cards.difficulty, np.ones(len(cards)), waited, len(ALREADY_WAITED))
+    market = _Market(edges, starts, days, seen, new_cards, capacity, new_capacity)
+    for _ in range(ROUNDS):
+        market.choose()
+        market.play()
+        market.reprice()
 
-    run = _Run(model, situation, policies, exam)
-    practice = np.zeros((len(BUDGET_SCALES), days))
-    # Far from the exam, one round stands for several days.
-    daily = np.arange(max(days - DAILY_ROUNDS, 0), days + 1)
-    starts = np.union1d(np.linspace(0, daily[0], ROUNDS - DAILY_ROUNDS).astype(int), daily)
-    for start, end in zip(starts[:-1].tolist(), starts[1:].tolist(), strict=True):
-        seconds = budget[:, start:end].sum(axis=1, keepdims=True)
-        spent = run.study(today + (start + end) // 2, seconds, most_new[start:end].sum())
-        practice[:, start:end] = spent[:, None] / (end - start)
-    recall = model.recall(run.strength, exam.day - run.last_review) * run.seen
+    def by_day(by_stage: Floats) -> Floats:
+        share = budget / np.maximum(capacity[:, stage_of_day], 1e-9)
+        return np.asarray(by_stage[:, stage_of_day] * share)
+
+    total = len(cards) + new_cards
     return Rehearsal(
-        day=exam.day,
-        new_cards=exam.new_cards,
-        minutes=BUDGET_SCALES * settings.mean_seconds / 60,
-        recall=np.maximum.accumulate(recall.mean(axis=1)),
-        introduced=run.seen.mean(axis=1),
-        practice_seconds=practice[:, :FORECAST_DAYS],
+        day=today + days,
+        recall=np.maximum.accumulate(market.known / total),
+        missed_cards=np.maximum(new_cards - market.introduced.sum(axis=1), 0),
+        seconds=by_day(np.minimum(market.used, capacity)),
+        new=by_day(market.introduced),
+        stages=(today + starts).astype(np.float64),
+        prices=market.price[OWN_BUDGET],
+        values=market.value[OWN_BUDGET].astype(np.float64),
     )
 
 
-def _share(situation: Situation, exam: Exam) -> Floats:
-    """Each day's part for this exam among those still to come, by their cards and nearness."""
-    days = situation.today + np.arange(exam.day - situation.today)
-
-    def urgency(one: Exam, cards: int) -> Floats:
-        return np.asarray((one.day > days) * cards / np.maximum(one.day - days, 1))
-
-    own = urgency(exam, max(1, len(exam.cards) + sum(exam.new_cards.values())))
-    rivals = (
-        urgency(
-            other,
-            len(np.setdiff1d(other.cards, exam.cards))
-            + sum(max(0, n - exam.new_cards.get(d, 0)) for d, n in other.new_cards.items()),
-        )
-        for other in situation.coming_exams
-        if other.id != exam.id
-    )
-    return own / sum(rivals, own)
-
-
-def _most_new(exam: Exam, limits: Sequence[Limit]) -> int:
-    rooms = [room_under(limit, 0, 0) for limit in limits]
-    intake = Intake(day=0, left=exam.new_cards, introduced={}, limits=limits, rooms=rooms)
-    return intake.deal(sum(exam.new_cards.values()), dict.fromkeys(exam.new_cards, 1.0))
-
-
-class _Run:
-    """Arrays by budget and sampled card. Each card stands for `weight` real ones."""
+class _Market:
+    """Arrays are by budget first. A card's origin is the stage, or past day, of its last review,
+    and its options are the later stages and, last, the exam itself."""
 
     def __init__(
-        self, model: RecallModel, situation: Situation, policies: Policies, exam: Exam
+        self,
+        edges: Edges,
+        starts: Ints,
+        days: int,
+        seen: Floats,
+        new_cards: int,
+        capacity: Floats,
+        new_capacity: Floats,
     ) -> None:
-        self.model, self.situation, self.policies, self.exam = model, situation, policies, exam
-        self.random = np.random.default_rng(0)
-        own = situation.cards[np.isin(situation.cards.id, exam.cards)]
-        new_cards = sum(exam.new_cards.values())
-        self.weight = (len(own) + new_cards) / SAMPLE
-        fresh = math.ceil(new_cards / self.weight - 1e-9)
-        # A small exam is sampled with repeats, which averages the luck out.
-        spread = np.argsort(own.strength).repeat(math.ceil(SAMPLE / max(len(own), 1)))
-        old = own[even_sample(spread, SAMPLE - fresh)]
-        first = network.introduction(model, situation.costs)
-        grade = self.random.choice(4, fresh, p=first.chance[0] / first.chance.sum())
+        self.edges, self.seen, self.new_cards = edges, seen, new_cards
+        self.capacity, self.new_capacity = capacity, new_capacity
+        self.budgets, self.stages = capacity.shape
+        self.past = len(ALREADY_WAITED)
+        options = np.append(starts, days)
+        delay = options - np.append(-ALREADY_WAITED, starts)[:, None]
+        self.delay_index = _nearest(DELAYS, delay[:, :-1])
+        self.delay_bins = np.eye(len(DELAYS), dtype=np.float32)[self.delay_index]
+        waits = np.maximum(delay, 0)[..., None]
+        self.final_recall = edges.model.recall(STATE_STRENGTH, waits[:, -1])
+        waiting = edges.waiting_cost(STATE_STRENGTH, waits)
+        waiting[:, -1] += 1 - self.final_recall
+        self.closed = np.where(np.append(capacity[OWN_BUDGET] > 0, True), 0, np.inf)
+        waiting = np.where(waits > 0, waiting, np.inf) + self.closed[:, None]
+        self.waiting = waiting.astype(np.float32)
+        self.unseen_cost = 0.1 * DAY_FORGOTTEN * options + self.closed
+        self.unseen_cost[-1] += NEVER_INTRODUCED
 
-        def column(seen: Floats | Ints, new: Floats) -> Floats:
-            return np.tile(np.append(seen, new), (len(BUDGET_SCALES), 1))
+        per_card = capacity.sum(axis=1, keepdims=True) / (seen.sum() + new_cards)
+        # A first guess: forgetting falls about inversely with the time that a card is given.
+        guess = edges.costs.new_seconds / (5 * np.maximum(per_card, 1) ** 2)
+        self.price = guess.clip(LEAST_PRICE, 1 / edges.costs.new_seconds) * np.ones(self.stages)
+        self.value = np.zeros((self.budgets, self.stages, STATES), dtype=np.float32)
+        self.choice = np.zeros((self.budgets, *waiting.shape), dtype=np.float32)
+        self.new_choice = np.zeros((self.budgets, self.stages + 1))
+        self.used, self.introduced, self.step = np.zeros((3, self.budgets, self.stages))
+        self.known = np.zeros(self.budgets)
 
-        self.strength = column(old.strength, first.strength[0, grade])
-        self.difficulty = column(old.difficulty, first.difficulty[0, grade])
-        self.last_review = column(old.last_review, np.full(fresh, float(situation.today)))
-        self.due = column(old.due, np.full(fresh, np.inf))
-        self.seen = np.isfinite(self.due)
-        self.carried = np.zeros((len(BUDGET_SCALES), 1))
-        self.admitted = np.zeros((len(BUDGET_SCALES), 1))
-        decks = {deck for deck, count in exam.new_cards.items() if count}
-        caps = [limit.most_learning for limit in situation.limits if decks <= limit.decks]
-        self.most_learning = min((cap for cap in caps if cap is not None), default=math.inf)
+    def choose(self) -> None:
+        """Backwards from the exam: each state's value, and its choice of option."""
+        edges, cost = self.edges, self.choice
+        cost[:] = self.waiting
+        level = np.exp(np.log(self.price).mean(axis=1))
+        softness = (SOFTNESS * edges.costs.pass_seconds * level).astype(np.float32)
+        for stage in reversed(range(self.stages)):
+            origin = self.past + stage
+            self.value[:, stage] = _soften(cost[:, origin, stage + 1 :], softness)
+            review = edges.review_costs(self.value[:, stage], self.price[:, stage])
+            cost[:, :origin, stage] += review[:, self.delay_index[:origin, stage]]
+        for origin in range(self.past):
+            _soften(cost[:, origin], softness)
+        first = np.tile(self.unseen_cost, (self.budgets, 1)).astype(np.float32)
+        first[:, :-1] += self.value @ edges.first_routes + self.price * edges.costs.new_seconds
+        _soften(first[..., None], 2 * softness)
+        self.new_choice = first.astype(np.float64)
 
-    def study(self, day: int, seconds: Floats, most_new: float) -> Floats:
-        """Due reviews, then new cards, then practice. Returns the seconds of practice."""
-        model, costs, shape = self.model, self.situation.costs, self.seen.shape
-        strength, waited = self.strength.ravel(), (day - self.last_review).ravel().clip(0)
-        step = network.review(model, costs, strength, self.difficulty.ravel(), waited)
-        days_left = np.full(len(waited), self.exam.day - day)
-        gain = practice_value(model, step, strength, waited, days_left).reshape(shape)
-        practising = self.exam.day - day <= RUN_UP_DAYS
-        due = (self.due <= day) & ((gain > 0) | (self.exam.day - day > LAST_DAYS))
+    def play(self) -> None:
+        """Forwards from today: the seconds that those choices use, and what is known at the end."""
+        edges = self.edges
+        mass = np.zeros((self.budgets, self.past + self.stages, STATES), dtype=np.float32)
+        mass[:, : self.past] = self.seen
+        self.introduced = self._within_limit(self.new_cards * self.new_choice[:, :-1])
+        for stage in range(self.stages):
+            origin = self.past + stage
+            coming = mass[:, :origin] * self.choice[:, :origin, stage]
+            flow = (self.delay_bins[:origin, stage].T @ coming).reshape(self.budgets, -1)
+            new = self.introduced[:, stage]
+            mass[:, origin] = flow @ edges.routes + np.outer(new, edges.first_routes)
+            self.used[:, stage] = flow @ edges.seconds.ravel() + new * edges.costs.new_seconds
+        self.known = (mass * self.choice[:, :, -1] * self.final_recall).sum(axis=(1, 2))
 
-        learning = (self.seen & (self.strength < LEARNED_STRENGTH)).sum(axis=1, keepdims=True)
-        self.admitted = self.admitted % 1 + most_new / self.weight
-        room = np.minimum(self.admitted, np.ceil(self.most_learning / self.weight) - learning)
-        new = ~self.seen & ((~self.seen).cumsum(axis=1) <= room)
-        value = np.where(self.seen, np.where(due, 2 + gain, gain * practising), new)
-        cost = self.weight * np.where(self.seen, step.seconds.reshape(shape), costs.new_seconds)
-        # One sampled card can cost more than a day has, so a day's remainder is carried over.
-        seconds = seconds + self.carried
-        chosen = best_within(value, cost, seconds)
-        left = seconds - (cost * chosen).sum(axis=1, keepdims=True)
-        self.carried = np.minimum(left, self.weight * costs.new_seconds)
+    def reprice(self) -> None:
+        """Descent with momentum, halved wherever a price has overshot."""
+        excess = np.log((self.used + 1) / (self.capacity + 1)).clip(-1, 2)
+        step = PRICE_STEP * excess + MOMENTUM * self.step * np.where(self.step * excess < 0, 0.5, 1)
+        price = (self.price * np.exp(step.clip(-0.3, 0.3))).clip(LEAST_PRICE, 1)
+        self.price, self.step = price, np.log(price / self.price)
 
-        luck = np.tile(self.random.random(shape[1]), shape[0])[:, None]
-        grade = np.minimum((step.chance.cumsum(axis=1) < luck).sum(axis=1), 3)
-        reviewed, row = chosen & self.seen, np.arange(len(grade))
-        self.strength[reviewed] = step.strength[row, grade].reshape(shape)[reviewed]
-        self.difficulty[reviewed] = step.difficulty[row, grade].reshape(shape)[reviewed]
-        target = self.situation.settings.target
-        delay = self.policies.delay(self.strength[chosen], self.difficulty[chosen], target)
-        self.last_review[chosen], self.due[chosen] = day, day + delay.round()
-        self.seen |= chosen
-        return np.asarray((cost * (reviewed & ~due)).sum(axis=1))
+    def _within_limit(self, wanted: Floats) -> Floats:
+        """New cards that a limit keeps back come sooner if they can, and otherwise later."""
+        room = self.new_capacity.cumsum()
+        ahead = wanted.cumsum(axis=1) - room
+        early = room + np.maximum.accumulate(ahead[:, ::-1], axis=1)[:, ::-1]
+        return np.asarray(np.diff(np.minimum(early, room), axis=1, prepend=0))
+
+
+def _soften(cost: Singles, softness: Singles) -> Singles:
+    """Turn costs by budget, option and state into chances, in place; return the least cost."""
+    least = cost.min(axis=1, keepdims=True)
+    cost -= least
+    cost /= -softness[:, None, None]
+    # Vanishing chances would turn into denormal numbers, which are very slow.
+    np.exp(np.maximum(cost, -25, out=cost), out=cost)
+    cost /= cost.sum(axis=1, keepdims=True)
+    return np.asarray(least[:, 0])
+
+
+@dataclass(frozen=True)
+class Practice:
+    """By card."""
+
+    gain: Floats  # A second, from reviewing it today rather than on its best later day.
+    seconds: Floats
+    later: Ints  # That day; the exam's, if it needs no review before then.
+
+
+def practice(
+    edges: Edges, rehearsal: Rehearsal, cards: Cards, today: int, open_days: Ints
+) -> Practice:
+    """`open_days` are the study days after today and before the exam."""
+    days = np.append(today, open_days)
+    stage = np.interp(days, rehearsal.stages, np.arange(len(rehearsal.stages)))
+    blend = np.maximum(0, 1 - np.abs(stage[:, None] - np.arange(len(rehearsal.stages))))
+    # Today's price is left out: it is whatever the last card to fit turns out to gain.
+    review = edges.review_costs(
+        blend @ rehearsal.values, (blend @ rehearsal.prices) * (days > today)
+    )
+    states, weights = nearest_states(cards.strength, cards.difficulty)
+
+    def at(table: Singles, day: int) -> Floats:
+        delay = _nearest(DELAYS, day - cards.last_review)
+        return np.asarray((table[delay, states] * weights).sum(axis=0))
+
+    def cost(day: int) -> Floats:
+        return edges.waiting_cost(cards.strength, day - cards.last_review)
+
+    at_exam = edges.model.recall(cards.strength, rehearsal.day - cards.last_review)
+    best, later = cost(rehearsal.day) + 1 - at_exam, np.full(len(cards), rehearsal.day)
+    for table, day in zip(review[1:], open_days.tolist(), strict=True):
+        then = cost(day) + at(table, day)
+        later[then < best], best = day, np.minimum(then, best)
+    seconds = at(edges.seconds, today)
+    gain = (best - cost(today) - at(review[0], today)) / seconds
+    return Practice(np.where(cards.last_review < today, gain, 0), seconds, later)

@@ -39,19 +39,35 @@ class ExamPlan:
     recall: float  # Expected on the day, counting cards never reached as forgotten.
     fits: bool  # Every card is introduced in time, and recall reaches the target.
     minutes_needed: float | None  # The mean a day that would fit; None if no amount would.
-    new_per_second: dict[int, float]  # Of budget, by deck: the least that is in time.
+    new_cards: dict[int, int]  # By deck.
+    new_by_day: Floats  # The least that keeps it on course.
 
 
 @dataclass(frozen=True)
 class Rehearsal:
-    """An exam's run-up, simulated at several budgets."""
+    """An exam's run-up, planned at several budgets. Arrays are by budget, then by day."""
 
     day: int
-    new_cards: dict[int, int]
-    minutes: Floats  # Mean a day, rising.
     recall: Floats
-    introduced: Floats  # The share of its cards.
-    practice_seconds: Floats  # By budget and day, beyond the reviews that fall due.
+    missed_cards: Floats  # Never introduced.
+    seconds: Floats
+    new: Floats
+    # At the learner's own budget, on each of the days in `stages`: the price of a second, and the
+    # cost still to come of a card just reviewed in each state.
+    stages: Floats
+    prices: Floats
+    values: Floats
+
+
+@dataclass(frozen=True)
+class ExamOutlook:
+    day: int
+    new_cards: dict[int, int]
+    minutes: Floats  # The mean a day of each budget rehearsed.
+    rehearsal: Rehearsal
+
+    def nearest_budget(self, settings: Settings) -> int:
+        return int(np.abs(self.minutes - settings.mean_seconds / 60).argmin())
 
 
 @dataclass(frozen=True)
@@ -67,7 +83,8 @@ class Outlook:
     learning: dict[int, int]
     overdue_seconds: float
     spent_seconds: float
-    rehearsals: dict[int, Rehearsal]
+    exams: dict[int, ExamOutlook]
+    exam_load_share: float
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from flashcards.leitner.arrays import Floats
 from flashcards.leitner.boxes import BOXES, LEARNED_STRENGTH, box_of
-from flashcards.leitner.exams import rehearse
+from flashcards.leitner.exam_plans import exam_outlooks
 from flashcards.leitner.forecast import load_curves
 from flashcards.leitner.geometric_program import solve_sprint
 from flashcards.leitner.inputs import NO_EXAM, Situation
@@ -32,8 +32,9 @@ def make_plan(model: RecallModel, situation: Situation, targets: Sequence[float]
     rates = 1 / policies.delay(cards.strength, cards.difficulty, target)
     shares = rates / rates.sum()
     decks, deck_row = np.unique(cards.deck, return_inverse=True)
-    outside_exams = shares[situation.exam_days() == NO_EXAM].sum()
-    other_load = outside_exams * policies.blend(target) @ curves.load
+    in_exams = float(shares[situation.exam_days() != NO_EXAM].sum())
+    other_load = (1 - in_exams) * policies.blend(target) @ curves.load
+    learning_days = max(1.0, float((policies.blend(target) @ curves.newcomer_learning).sum()))
     overdue = np.count_nonzero(cards.due < situation.today)
     outlook = Outlook(
         mean_recall=solved.mean_recall,
@@ -45,11 +46,8 @@ def make_plan(model: RecallModel, situation: Situation, targets: Sequence[float]
         learning=dict(Counter(cards.deck[cards.strength < LEARNED_STRENGTH].tolist())),
         overdue_seconds=float(overdue * situation.costs.pass_seconds),
         spent_seconds=float(situation.spent_seconds),
-        rehearsals={
-            exam.id: rehearse(model, situation, policies, exam, other_load)
-            for exam in situation.coming_exams
-            if any(exam.new_cards.values()) or np.isin(cards.id, exam.cards).any()
-        },
+        exams=exam_outlooks(model, situation, other_load, learning_days),
+        exam_load_share=in_exams,
     )
     bare = Plan(situation.today, settings, situation.costs, policies, target, target, target)
     plan = preview(replace(bare, outlook=outlook), settings, situation.decks, situation.limits)

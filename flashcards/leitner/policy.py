@@ -54,7 +54,7 @@ def draw(card: Ints, day: ArrayLike) -> Floats:
     mixed = card.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) + np.asarray(day, np.uint64)
     for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
         mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(multiplier)
-    return (mixed >> np.uint64(11)).astype(np.float64) / 2.0**53
+    return np.asarray((mixed >> np.uint64(11)) / 2.0**53)
 
 
 class Calendar:

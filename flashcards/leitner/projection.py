@@ -1,13 +1,12 @@
 """From a plan's stored curves to its new cards, finish dates and load. No solver is needed."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from flashcards.leitner.arrays import Floats
-from flashcards.leitner.exams import exam_plan
+from flashcards.leitner.exam_plans import exam_plan, exam_quotas
 from flashcards.leitner.forecast import DISCOUNT_DAYS, FORECAST_DAYS
 from flashcards.leitner.inputs import Deck, Limit, Settings
 from flashcards.leitner.intake import Intake, room_under
@@ -51,10 +50,7 @@ def preview(
     blends = plan.policies.blend(targets)
     mix = shares @ blends
     new_mix = _shares([deck.priority * (deck.new_cards > 0) for deck in decks]) @ blends
-    exams = {
-        exam: exam_plan(rehearsal, settings, plan.day, settings.target)
-        for exam, rehearsal in outlook.rehearsals.items()
-    }
+    exams = {exam: exam_plan(own, settings, plan.day) for exam, own in outlook.exams.items()}
     plan = replace(plan, settings=settings, exams=exams)
     year = _Year(plan, outlook, decks, limits, mix, new_mix)
     weights = np.exp(-np.arange(FORECAST_DAYS) / DISCOUNT_DAYS)
@@ -93,7 +89,7 @@ def daily_curve(plan: Plan, points: int = 12) -> DailyCurve:
         return DailyCurve(np.zeros(0), np.zeros(0), np.zeros(0), 0.0)
     rates = np.unique(np.linspace(0, max(2 * plan.threshold, 4), points + 1).round())
     endless = [Deck(0, new_cards=10**9, target=plan.target)]
-    without_exams = replace(plan, outlook=replace(plan.outlook, rehearsals={}))
+    without_exams = replace(plan, outlook=replace(plan.outlook, exams={}))
     admitted = [
         preview(without_exams, plan.settings, endless, [Limit(frozenset({0}), int(rate))])
         for rate in rates
@@ -107,15 +103,6 @@ def daily_curve(plan: Plan, points: int = 12) -> DailyCurve:
         minutes=((mix @ plan.outlook.load)[quarter].mean() + rates * each) / 60,
         threshold=plan.threshold,
     )
-
-
-def exam_quotas(plan: Plan, day: int, seconds: float) -> list[tuple[int, Mapping[int, float]]]:
-    """For each coming exam, soonest first: the least new cards in `seconds`, and their decks."""
-    return [
-        (math.ceil(seconds * sum(exam.new_per_second.values())), exam.new_per_second)
-        for exam in sorted(plan.exams.values(), key=lambda exam: exam.day)
-        if exam.day > day
-    ]
 
 
 def _shares(weights: Sequence[float]) -> Floats:
@@ -167,7 +154,7 @@ class _Year:
                 intake = Intake(
                     day=today, left=left, introduced=introduced, limits=limits, rooms=rooms
                 )
-                for quota, weights in exam_quotas(self.plan, today, budget):
+                for quota, weights in exam_quotas(self.plan, today):
                     intake.top_up(
                         quota, weights, round(budget / new_seconds) - intake.dealt.total()
                     )
@@ -200,12 +187,14 @@ class _Year:
         return max(0.0, (room[LOOKAHEAD - 1] / each).min()), max(0.0, -room[:7].min())
 
     def seconds(self) -> Floats:
-        seconds = self.done.copy()
-        minutes = self.plan.settings.mean_seconds / 60
-        for rehearsal in self.outlook.rehearsals.values():
-            practice = rehearsal.practice_seconds[np.abs(rehearsal.minutes - minutes).argmin()]
-            seconds[: len(practice)] += practice
-        return np.minimum(seconds, np.maximum(self.budget, self.done))
+        """Before an exam, its rehearsal knows better what its cards will take."""
+        with_exams = self.done * (1 - self.outlook.exam_load_share)
+        for exam in self.outlook.exams.values():
+            seconds = exam.rehearsal.seconds[
+                exam.nearest_budget(self.plan.settings), :FORECAST_DAYS
+            ]
+            with_exams[: len(seconds)] += seconds
+        return np.maximum(self.done, np.minimum(with_exams, self.budget))
 
     def new_per_day(self, new: Floats) -> float:
         days = np.flatnonzero(new)

@@ -4,17 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from flashcards.leitner import exams, network
+from flashcards.leitner import exams
 from flashcards.leitner.answers import due_days
-from flashcards.leitner.arrays import Bools, Floats, Ints
+from flashcards.leitner.arrays import Floats, Ints
+from flashcards.leitner.exam_plans import exam_quotas, exam_seconds
 from flashcards.leitner.forecast import FORECAST_DAYS, is_mistimed
-from flashcards.leitner.inputs import NO_EXAM, Situation
+from flashcards.leitner.inputs import Situation
 from flashcards.leitner.plan import Plan
 from flashcards.leitner.policy import longest_delay
 from flashcards.memory import RecallModel
 
 # A card whose day is off may come this much of its interval early.
 EARLY_SHARE = 0.3
+# From this many days before an exam, its own plan decides which of its cards are due.
+RUN_UP_DAYS = 90
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ def retime(plan: Plan, model: RecallModel, situation: Situation) -> Moves:
     A card is only ever brought forward into minutes that are free, and onto today only as
     practice for an exam. Cards answered today that are still due today are left alone.
     """
-    cards, today, costs = situation.cards, situation.today, plan.costs
+    cards, today = situation.cards, situation.today
     if not len(cards):
         return Moves(cards.id, cards.due)
     exam_day = situation.exam_days()
@@ -50,40 +53,51 @@ def retime(plan: Plan, model: RecallModel, situation: Situation) -> Moves:
     due = np.where(misses_exam & (due >= exam_day), np.maximum(wanted, today + 1), due)
     days.clear_days_off(due, cards.last_review)
 
-    running_up = movable & (exam_day != NO_EXAM) & (exam_day - today <= exams.RUN_UP_DAYS)
-    if running_up.any():
-        new_today = plan.forecast_new[today - plan.day :][:1].sum() * costs.new_seconds
-        others = np.count_nonzero(~running_up & (due <= today)) * plan.review_seconds
-        free = situation.seconds_left(1)[0]
-        seconds = max(free - others, exams.LEAST_SHARE * free) - new_today
-        due[running_up] = _practise(
-            plan, model, situation, running_up, due[running_up], exam_day[running_up], seconds
-        )
+    _practise(plan, model, situation, due, exam_day)
     moved = due != cards.due
     return Moves(cards.id[moved], due[moved])
 
 
 def _practise(
-    plan: Plan,
-    model: RecallModel,
-    situation: Situation,
-    which: Bools,
-    due: Ints,
-    exam_day: Ints,
-    seconds: float,
-) -> Ints:
-    """Give today's `seconds` to the exam cards that are due, then to those that gain the most."""
-    cards, today = situation.cards[which], situation.today
-    waited, days_left = (today - cards.last_review).astype(np.float64), exam_day - today
-    step = network.review(model, plan.costs, cards.strength, cards.difficulty, waited)
-    gain = exams.practice_value(model, step, cards.strength, waited, days_left)
-    last_days = days_left <= exams.LAST_DAYS
-    chosen = exams.best_within(
-        gain + ((due <= today) & ~last_days), step.seconds, np.array(seconds)
+    plan: Plan, model: RecallModel, situation: Situation, due: Ints, exam_day: Ints
+) -> None:
+    """Give today's minutes for each near exam to the cards that gain the most, changing `due`."""
+    cards, today = situation.cards, situation.today
+    outlooks = plan.outlook.exams if plan.outlook else {}
+    near = [
+        exam
+        for exam in situation.coming_exams
+        if exam.day - today <= RUN_UP_DAYS
+        and exam.id in outlooks
+        and outlooks[exam.id].day == exam.day
+    ]
+    if not near:
+        return
+    edges = exams.Edges.of(model, plan.costs)
+    unclaimed = np.isin(exam_day, [exam.day for exam in near]) & (cards.last_review < today)
+    other_load = plan.review_seconds * (~unclaimed & (due <= today)).sum()
+    new_seconds = plan.costs.new_seconds * sum(quota for quota, _ in exam_quotas(plan, today))
+    seconds = float(exam_seconds(situation.seconds_left(1), other_load)[0]) - new_seconds
+
+    chosen_from, gains, costs, later = [], [], [], []
+    for exam in near:
+        own = np.flatnonzero(unclaimed & np.isin(cards.id, exam.cards))
+        unclaimed[own] = False
+        budget = situation.settings.seconds(today + 1, exam.day - today - 1)
+        rehearsal, open_days = outlooks[exam.id].rehearsal, today + 1 + np.flatnonzero(budget)
+        practice = exams.practice(edges, rehearsal, cards[own], today, open_days)
+        chosen_from.append(own)
+        gains.append(practice.gain)
+        costs.append(practice.seconds)
+        later.append(practice.later)
+    gain = np.concatenate(gains)
+    order = np.argsort(-gain, kind="stable")
+    own, later_day = np.concatenate(chosen_from)[order], np.concatenate(later)[order]
+    cost = np.concatenate(costs)[order]
+    chosen = (cost.cumsum() - cost / 2 < seconds) & (gain[order] > exams.LEAST_PRICE)
+    due[own] = np.where(
+        chosen, np.minimum(due[own], today), np.where(due[own] > today, due[own], later_day)
     )
-    # In the last days only gain counts, so the other due cards make way.
-    makes_way = last_days & (due <= today) & (seconds > 0)
-    return np.where(chosen, np.minimum(due, today), np.where(makes_way, today + 1, due))
 
 
 class _Days:
