@@ -11,6 +11,7 @@ JOB_MODULES = [
     "flashcards.search.index",
     "flashcards.study.replanning",
     "flashcards.study.training",
+    "flashcards.transfer.imports",
 ]
 
 

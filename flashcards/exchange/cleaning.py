@@ -2,8 +2,6 @@
 
 import unicodedata
 
-from flashcards.exchange import limits
-from flashcards.exchange.problems import UnreadableFile, gettext_noop
 from flashcards.exchange.records import DEFAULT_DECK
 
 MAX_MEDIA_NAME = 255
@@ -14,20 +12,10 @@ def clean_text(text: str) -> str:
     return unicodedata.normalize("NFC", text.replace("\0", ""))
 
 
-def nested_name(name: str) -> str:
-    """A deck's or tag's name with its levels trimmed and the empty ones dropped."""
-    levels = [level.strip() for level in name.replace("\x1f", "::").split("::")]
-    if len(levels) > limits.NAME_LEVELS:
-        raise UnreadableFile(
-            gettext_noop("“%(name)s…” is nested more than %(limit)s levels deep."),
-            name=name[:40],
-            limit=limits.NAME_LEVELS,
-        )
-    return clean_text("::".join(filter(None, levels)))
-
-
 def deck_name(name: str) -> str:
-    return nested_name(name) or DEFAULT_DECK
+    """Schema 18 joins a deck's levels with U+001F."""
+    name = clean_text(name.replace("\x1f", "::"))
+    return name if name.replace("::", " ").strip() else DEFAULT_DECK
 
 
 def is_media_name(name: str) -> bool:

@@ -5,6 +5,7 @@ from flashcards.exchange.problems import UnreadableFile, gettext_noop
 MB = 1000**2
 GB = 1000**3
 
+UPLOAD_BYTES = 20 * GB
 UNPACKED_BYTES = 40 * GB
 # Pictures and sound barely compress and databases about tenfold, so more than this is a bomb.
 UNPACKED_RATIO = 200
@@ -20,9 +21,9 @@ CARDS = 2_000_000
 REVIEWS = 10_000_000
 NOTE_CHARACTERS = 10_000_000
 NAMED_THINGS = 50_000
-NAME_LEVELS = 30
 
 WHAT_NOTES = gettext_noop("notes")
+WHAT_TAGS = gettext_noop("tags")
 WHAT_CARDS = gettext_noop("cards")
 WHAT_REVIEWS = gettext_noop("reviews")
 

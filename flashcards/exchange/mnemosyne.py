@@ -201,10 +201,10 @@ def _read_reviews(database: sqlite3.Connection, card_ids: dict[str, int]) -> Rev
     passed_before: dict[str, bool] = {}
     time_ms = 0
     for guid, seconds, due_seconds, grade, duration_ms, last_days, ease in rows:
-        # The history of a deleted card is kept under an id that no card has.
-        card_id = card_ids.setdefault(guid, -len(card_ids) - 1)
         # Mnemosyne counts whole seconds, and two answers in one second must stay apart.
         time_ms = max(time_ms + 1, seconds * 1000)
+        # The history of a deleted card is kept under an id that no card has.
+        card_id = card_ids.setdefault(guid, time_ms)
         days = max(0, round((due_seconds - seconds) * 1000 / DAY_MS))
         log_type = {None: 0, True: 1, False: 2}[passed_before.get(guid)]
         passed_before[guid] = grade >= FIRST_PASS

@@ -81,8 +81,8 @@ class CardRecord(NamedTuple):
     """Set for a card that is due at a moment."""
     due_day: int | None = None
     """Set for a card that is due on a date, in days since 1970-01-01."""
-    suspended: bool = False
-    buried: bool = False
+    suspended: int = 0
+    buried: int = 0
     flag: int = 0
     interval_days: int = 0
     reps: int = 0

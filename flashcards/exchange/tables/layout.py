@@ -99,7 +99,7 @@ def guess_layout(table: Table, *, title_row: bool | None = None) -> Layout:
 
     html = table.headers.get("html", "").lower()
     return Layout(
-        roles=_roles(table.headers, titles, body, declared=declared),
+        roles=_roles(table.headers, titles, body, declared=declared or is_export(titles)),
         html=html == "true" if html else is_export(titles) or _has_markup(body),
         heading_rows=heading_rows,
         title_row=title_row,

@@ -124,11 +124,6 @@ def test_an_endless_view_is_refused(read):
         read([DOG], sql=endless)
 
 
-def test_deep_nesting_is_refused(read):
-    with pytest.raises(UnreadableFile, match="nested more than 30"):
-        read([DOG], decks={"20": {"name": "::".join("a" * 31)}})
-
-
 def test_a_bomb_is_stopped_as_it_unpacks(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_ALLOWANCE_BYTES", limits.MB)
     path = tmp_path / "bomb.apkg"

@@ -1,0 +1,157 @@
+"""Rows that stay hidden until all of an import is written."""
+
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
+
+from django.core.files.storage import default_storage
+from django.db import connection, transaction
+from django.db.models import Model, QuerySet
+from django.utils.translation import gettext as _
+
+from flashcards.bulk import chunks
+from flashcards.errors import Refused
+from flashcards.exchange.inserts import Rows, insert_statements
+from flashcards.models import Learner, MediaFile, NoteTag, OpenBatch
+
+Result = TypeVar("Result")
+# Work that yields the share of it that is done.
+Work = Generator[float, None, Result]
+
+
+class Overtaken(Refused):
+    pass
+
+
+class HiddenBatch:
+    def __init__(self, learner: Learner, mark: OpenBatch) -> None:
+        self.learner = learner
+        self.number = learner.published_batch + 1
+        self.mark = mark
+        self._mark = OpenBatch.objects.filter(pk=mark.pk)
+        self._at_publication: list[Callable[[], object]] = []
+
+    @property
+    def hidden(self) -> dict[str, int]:
+        """The columns that make a row this learner's, and hidden."""
+        return {"owner_id": self.learner.pk, "batch": self.number}
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        with transaction.atomic():
+            # An import that stalled past its lease must not write into the one that replaced it.
+            if not self._mark.select_for_update().exists():
+                raise Overtaken(_("This import was overtaken by another one."))
+            yield
+
+    def insert(
+        self,
+        model: type[Model],
+        columns: Sequence[str],
+        rows: Rows,
+        *,
+        fixed: Mapping[str, int],
+        null: Mapping[str, int] | None = None,
+        want_ids: bool = False,
+    ) -> list[int]:
+        """Write rows in one short transaction.
+
+        Columns in `fixed` have the same number in every row. In a column of `null`, the given
+        number stands for NULL, which an array of integers cannot hold.
+        """
+        mark = "?" if connection.vendor == "sqlite" else "%s"
+        values = [f"NULLIF({mark}, {null[c]})" if null and c in null else mark for c in columns]
+        row = f"({', '.join([*values, *map(str, fixed.values())])})"
+        names = ", ".join(map(connection.ops.quote_name, [*columns, *fixed]))
+        head = f"INSERT INTO {model._meta.db_table} ({names})"
+        # Prepared before the write lock is taken, which leaves gaps for other learners' answers.
+        statements = list(insert_statements(head, row, rows, mark=mark))
+        ids: list[int] = []
+        with self.writing(), connection.wrap_database_errors:
+            for sql, parameters in statements:
+                # The driver's own cursor: Django's would scan each long statement for marks.
+                sql += " RETURNING id" if want_ids else ""
+                cursor = connection.connection.execute(sql, parameters)
+                if want_ids:
+                    ids += sorted(key for (key,) in cursor)
+        return ids
+
+    def at_publication(self, change: Callable[[], object]) -> None:
+        """For changes to rows that the learner can see already."""
+        self._at_publication.append(change)
+
+    def publish(self) -> None:
+        with self.writing():
+            self.learner.lock()
+            self.learner.published_batch = self.number
+            self.learner.save(update_fields=["published_batch"])
+            for change in self._at_publication:
+                change()
+            self._mark.delete()
+
+    def delete_rows(self) -> None:
+        learner, hidden = self.learner, {"batch__gte": self.number}
+        with self.writing():
+            digests = set(learner.all_media.filter(**hidden).values_list("sha1", flat=True))
+        for sha1 in digests - set(learner.media.values_list("sha1", flat=True)):
+            default_storage.delete(MediaFile(owner=learner, sha1=sha1).storage_path)
+
+        tables: list[QuerySet[Any]] = [
+            *(learner.all_reviews.all(), learner.all_cards.all()),
+            *(NoteTag.objects.filter(note__owner=learner), learner.all_notes.all()),
+            *(learner.all_note_types.all(), learner.all_tags.all(), learner.all_decks.all()),
+            learner.all_media.all(),
+        ]
+        for table in tables:
+            # Newest first, since an undo refers to an earlier entry.
+            for ids in chunks(table.filter(**hidden).order_by("-pk").values_list("pk", flat=True)):
+                with self.writing():
+                    # Django's own delete() would load every row to look for what refers to it.
+                    table.model.objects.filter(pk__in=ids, **hidden)._raw_delete(connection.alias)
+
+
+@contextmanager
+def hidden_batch(learner: Learner) -> Iterator[HiddenBatch]:
+    """Publishes what the block wrote, or sweeps it away if the block fails.
+
+    Only for a job of the kind "import", of which a learner has one running at a time.
+    """
+    with transaction.atomic():
+        learner.lock()
+        abandoned = OpenBatch.objects.filter(owner=learner).delete()[0]
+        batch = HiddenBatch(learner, OpenBatch.objects.create(owner=learner))
+    try:
+        if abandoned:
+            batch.delete_rows()
+        yield batch
+        batch.publish()
+    except BaseException:
+        sweep(batch.mark)
+        raise
+
+
+def sweep(mark: OpenBatch) -> None:
+    """Does nothing once the batch is published, or another import has taken it over."""
+    mark.owner.refresh_from_db(fields=["published_batch"])
+    with suppress(Overtaken):
+        HiddenBatch(mark.owner, mark).delete_rows()
+        OpenBatch.objects.filter(pk=mark.pk).delete()
+
+
+def stage(
+    work: Work[Result], start: float, end: float, message: str
+) -> Generator[tuple[float, str], None, Result]:
+    """Report `work` as the part of a job from `start` to `end`."""
+    yield start, message
+    while True:
+        try:
+            share = next(work)
+        except StopIteration as finished:
+            return finished.value  # type: ignore[no-any-return]
+        yield start + share * (end - start), message
+
+
+def slices(count: int, size: int) -> Iterator[tuple[slice, float]]:
+    """Parts of a sequence, each with the share that is done after it."""
+    for start in range(0, count, size):
+        yield slice(start, start + size), min(1, (start + size) / count)

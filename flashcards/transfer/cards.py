@@ -1,0 +1,216 @@
+"""Adding a file's cards with their schedules and memories."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import orjson
+from django.db.models import Max
+
+from flashcards.bulk import chunks, update_rows
+from flashcards.days import to_ms
+from flashcards.exchange.records import CardRecord
+from flashcards.library.notes import next_position
+from flashcards.memory.log import Ints
+from flashcards.models import Card, Learner, Phase, Review
+from flashcards.study.history import Entries, as_history
+from flashcards.study.log import rebuild_cards
+from flashcards.study.memories import MEMORY_COLUMNS, NO_MEMORY, mind_of, replayed_columns
+from flashcards.transfer.batch import HiddenBatch, Work, slices
+from flashcards.transfer.history import NO_CARD, History
+
+CARDS_PER_STEP = 5000
+EPOCH_DAY = date(1970, 1, 1).toordinal()
+_COLUMNS = [
+    *("note_id", "deck_id", "ordinal", "position", "suspended", "buried_until_ms", "flag"),
+    *("phase", "due_ms", "pinned", "introduced_ms", "reps", "lapses", "source_id", "source"),
+    *MEMORY_COLUMNS,
+]
+
+
+class PresentCard(NamedTuple):
+    pk: int
+    deck_id: int
+    phase: int
+
+
+def find_cards(note_ids: list[int]) -> dict[tuple[int, int], PresentCard]:
+    """By note and ordinal, including those in the bin."""
+    present = {}
+    for ids in chunks(note_ids):
+        rows = Card.objects.filter(note__in=ids).values_list(
+            "note", "ordinal", *PresentCard._fields
+        )
+        present.update({row[:2]: PresentCard._make(row[2:]) for row in rows})
+    return present
+
+
+@dataclass
+class Arrivals:
+    """A file's cards and, in the same order, where they go."""
+
+    records: list[CardRecord]
+    note_ids: list[int]
+    ordinals: list[int]
+    deck_ids: list[int]
+    ids: Ints
+    """0 until a card has been written."""
+
+
+class CardImport:
+    def __init__(
+        self, batch: HiddenBatch, cards: Arrivals, history: History, now: datetime
+    ) -> None:
+        self.batch, self.cards, self.history = batch, cards, history
+        self.calendar = batch.learner.calendar
+        self.now = now
+        self.new: list[int] = np.flatnonzero(cards.ids == 0).tolist()
+        self.last_ms = history.last_ms(len(cards.records))
+        due_on = cache(lambda day: self.calendar.due_ms(day + EPOCH_DAY))
+        self.due_ms = [c.due_ms if c.due_day is None else due_on(c.due_day) for c in cards.records]
+
+    def add_cards(self) -> Work[None]:
+        if not self.new:
+            return
+        arrived = self._with_progress(self.new)
+        memories = self._memories(arrived) if arrived else {}
+        introduced = self.history.introduced_ms(len(self.cards.records)).tolist()
+        first_position = next_position(self.batch.learner) - 1
+        for part, share in slices(len(self.new), CARDS_PER_STEP):
+            rows = self._card_rows(self.new[part], memories, introduced, first_position)
+            self.cards.ids[self.new[part]] = self.batch.insert(
+                Card, _COLUMNS, rows, fixed=self.batch.hidden, null={"source_id": 0}, want_ids=True
+            )
+            yield share
+
+    def log_arrivals(self, present: dict[int, PresentCard]) -> Work[int]:
+        """Record the state that cards came in. Returns how many present ones took the file's."""
+        moved_on = self._moved_on(present)
+        arrived = self._with_progress(self.new) + moved_on
+        columns = [
+            "card_id",
+            "time_ms",
+            "phase",
+            "next_phase",
+            "due_ms",
+            "source_interval",
+            "state",
+        ]
+        fixed = {**self.batch.hidden, "kind": Review.Kind.IMPORTED.value, "grade": 0}
+        ids, times = self.cards.ids.tolist(), self._arrival_ms().tolist()
+        for part, share in slices(len(arrived), 2 * CARDS_PER_STEP):
+            rows = []
+            for index in arrived[part]:
+                card = self.cards.records[index]
+                state = f'{{"reps": {card.reps}, "lapses": {card.lapses}}}'
+                schedule = (
+                    int(card.phase),
+                    int(card.phase),
+                    self.due_ms[index],
+                    card.interval_days,
+                )
+                rows.append((ids[index], times[index], *schedule, state))
+            self.batch.insert(Review, columns, rows, fixed=fixed)
+            yield share
+
+        sources = [(_source(self.cards.records[index]), ids[index]) for index in moved_on]
+        changed = {ids[index] for index in [*moved_on, *(i for i in present if self.last_ms[i])]}
+        if changed:
+            learner = self.batch.learner
+            self.batch.at_publication(partial(update_rows, Card, ["source"], sources))
+            self.batch.at_publication(partial(rebuild_cards, learner=learner, card_ids=changed))
+        return len(moved_on)
+
+    def _with_progress(self, indexes: list[int]) -> list[int]:
+        records, logged = self.cards.records, self.last_ms.tolist()
+        return [i for i in indexes if records[i].phase or records[i].reps or logged[i]]
+
+    def _arrival_ms(self) -> Ints:
+        return np.maximum(self.last_ms + 1, to_ms(self.now))
+
+    def _moved_on(self, present: dict[int, PresentCard]) -> list[int]:
+        """Present cards that were last studied elsewhere, or have never been touched here."""
+        candidates = {
+            here.pk: index
+            for index, here in present.items()
+            if self.last_ms[index] or (self.cards.records[index].phase and here.phase == Phase.NEW)
+        }
+        last_here = _last_entries(self.batch.learner, list(candidates))
+        return [i for pk, i in candidates.items() if self.last_ms[i] > last_here.get(pk, -1)]
+
+    def _memories(self, arrived: list[int]) -> dict[int, tuple[Any, ...]]:
+        """By index, from the entries that the log is about to get."""
+        history = self.history.only(self.history.card != NO_CARD)
+        reviews = history.reviews
+        records = [self.cards.records[index] for index in arrived]
+        phases = [card.phase for card in records]
+
+        def column(logged: Any, on_arrival: Any) -> Any:
+            values = np.empty(len(reviews) + len(arrived))
+            values[: len(reviews)], values[len(reviews) :] = logged, on_arrival
+            return values
+
+        entries = Entries(
+            card=column(history.card, arrived),
+            time_ms=column(reviews["time_ms"], self._arrival_ms()[arrived]),
+            kind=column(history.kind, Review.Kind.IMPORTED),
+            grade=column(reviews["grade"], 0),
+            duration_ms=column(reviews["duration_ms"], np.nan),
+            phase=column(history.phase, phases),
+            next_phase=column(np.nan, phases),
+            due_ms=column(np.nan, np.array([self.due_ms[index] for index in arrived], float)),
+            source_interval=column(reviews["interval"], [card.interval_days for card in records]),
+            source_last_interval=column(reviews["last_interval"], np.nan),
+        )
+        log = as_history(
+            entries,
+            card_ids=np.arange(len(self.cards.records)),
+            note_ids=np.array(self.cards.note_ids),
+            deck_ids=np.array(self.cards.deck_ids),
+        )
+        model = mind_of(self.batch.learner).model
+        return replayed_columns(model, model.replay(log))
+
+    def _card_rows(
+        self,
+        indexes: list[int],
+        memories: dict[int, tuple[Any, ...]],
+        introduced: list[int],
+        first_position: int,
+    ) -> Iterator[tuple[Any, ...]]:
+        cards = self.cards
+        tomorrow_ms = self.calendar.start_ms(self.calendar.today(self.now) + 1)
+        for index in indexes:
+            card = cards.records[index]
+            phase = int(card.phase)
+            yield (
+                *(cards.note_ids[index], cards.deck_ids[index], cards.ordinals[index]),
+                first_position + card.position,
+                *(bool(card.suspended), tomorrow_ms if card.buried else 0, card.flag),
+                *(phase, self.due_ms[index], bool(phase or card.reps or self.last_ms[index])),
+                (phase and introduced[index]) or None,
+                *(card.reps, card.lapses, max(card.id, 0), _source(card)),
+                *memories.get(index, NO_MEMORY),
+            )
+
+
+def _source(card: CardRecord) -> str | None:
+    if not (card.phase or card.data):
+        return None
+    kept = {"interval": card.interval_days, "ease": card.ease, "left": card.steps_left}
+    return orjson.dumps({**kept, "reps": card.reps, "data": card.data.replace("\0", "")}).decode()
+
+
+def _last_entries(learner: Learner, card_ids: list[int]) -> dict[int, int]:
+    """When each card was last answered or changed by hand."""
+    automatic = (Review.Kind.IMPORTED, Review.Kind.REPLAN)
+    last: dict[int, int] = {}
+    for ids in chunks(card_ids):
+        entries = Review.objects.of_cards(ids).standing().filter(batch__lte=learner.published_batch)
+        last.update(
+            entries.exclude(kind__in=automatic).values_list("card").annotate(Max("time_ms"))
+        )
+    return last
