@@ -1,23 +1,16 @@
-"""Places on these pages that other apps fill with htmx fragments.
+"""How other apps reach this one's pages: they name an htmx fragment, and a page loads it."""
 
-An app calls `register` when Django starts. The fragment's URL takes the page's own argument,
-`card_id` or `deck_id`; an empty body leaves no trace on the page.
-"""
-
-from typing import Literal
+from collections import defaultdict
 
 from django.urls import reverse
 
-Page = Literal["card", "deck", "study"]
-
-_url_names: dict[Page, dict[str, int]] = {}
+_url_names: defaultdict[str, list[str]] = defaultdict(list)
 
 
-def register(page: Page, url_name: str, *, order: int = 0) -> None:
-    _url_names.setdefault(page, {})[url_name] = order
+def add_panel(place: str, url_name: str) -> None:
+    """The URL takes the id of what the page is about, or nothing on "home"."""
+    _url_names[place].append(url_name)
 
 
-def urls(page: Page, **arguments: int) -> list[str]:
-    """For the template `flashcards/panels.html`, as `panels`."""
-    orders = _url_names.get(page, {})
-    return [reverse(name, kwargs=arguments) for name in sorted(orders, key=orders.__getitem__)]
+def panel_urls(place: str, *ids: int) -> list[str]:
+    return [reverse(url_name, args=ids) for url_name in _url_names[place]]

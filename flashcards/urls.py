@@ -5,4 +5,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("flashcards.views.frames")),
     path("", include("flashcards.views.media")),
     path("", include("flashcards.views.preferences")),
+    path("", include("flashcards.views.study")),
+    path("", include("flashcards.views.study_offline")),
+    path("", include("flashcards.views.welcome")),
 ]

@@ -10,5 +10,7 @@ _reference = csp_update({"style-src": [SELF, UNSAFE_INLINE]})(
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", _reference, name="api-docs"),
+    path("", include("flashcards.api.library")),
+    path("", include("flashcards.api.study")),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
 ]

@@ -6,15 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from flashcards.leitner.arrays import Floats
-from flashcards.leitner.boxes import BOXES, LEARNED_STRENGTH, box_of
+from flashcards.leitner.boxes import LEARNED_STRENGTH
+from flashcards.leitner.census import box_totals
 from flashcards.leitner.exam_plans import exam_outlooks
 from flashcards.leitner.forecast import load_curves
 from flashcards.leitner.geometric_program import solve_sprint
 from flashcards.leitner.inputs import NO_EXAM, Situation
 from flashcards.leitner.linear_program import solve_policies
 from flashcards.leitner.plan import Outlook, Plan
-from flashcards.leitner.policy import longest_delay
 from flashcards.leitner.projection import preview
 from flashcards.memory import RecallModel
 
@@ -53,18 +52,13 @@ def make_plan(model: RecallModel, situation: Situation, targets: Sequence[float]
     plan = preview(replace(bare, outlook=outlook), settings, situation.decks, situation.limits)
     return replace(
         plan,
-        box_totals=_box_totals(plan, model, situation),
+        box_totals=box_totals(
+            plan,
+            model,
+            cards.deck,
+            cards.strength,
+            cards.difficulty,
+            situation.today - cards.last_review,
+        ),
         sprint=solve_sprint(situation.costs.pace),
     )
-
-
-def _box_totals(plan: Plan, model: RecallModel, situation: Situation) -> dict[int, Floats]:
-    cards = situation.cards
-    delay = plan.policies.delay(cards.strength, cards.difficulty, plan.targets_of(cards.deck))
-    delay = np.minimum(delay, longest_delay(model, plan.settings, cards.strength))
-    recall = model.recall(cards.strength, situation.today - cards.last_review)
-    decks, row = np.unique(cards.deck, return_inverse=True)
-    cell = row * BOXES + box_of(cards.strength) - 1
-    sums = [np.bincount(cell, x, len(decks) * BOXES) for x in (None, 1 / delay, delay, recall)]
-    totals = np.stack(sums, axis=1).astype(np.float64).reshape(len(decks), BOXES, 4)
-    return dict(zip(decks.tolist(), totals, strict=True))

@@ -4,12 +4,10 @@ from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
-from django.utils.translation import gettext as _
 
 from flashcards import leitner
 from flashcards.bulk import update_rows
 from flashcards.days import to_ms
-from flashcards.errors import Refused
 from flashcards.memory import Grade, refit_due, unpack
 from flashcards.models import Card, Learner, Phase, Review
 from flashcards.study.changes import history_changed
@@ -161,10 +159,3 @@ def undo_answer(*, learner: Learner, answer_id: UUID, now: datetime) -> Review:
         [remembered] = memory_columns(model, unpack([answer.memory_before]), [0])
         update_rows(Card, MEMORY_COLUMNS[:3], [(*remembered[:3], answer.card_id)])
     return answer
-
-
-def undo_latest_answer(*, learner: Learner, now: datetime) -> Review:
-    latest = learner.reviews.exclude(answer_id=None).order_by("-time_ms", "-pk").first()
-    if latest is None or latest.answer_id is None:
-        raise Refused(_("There is no answer to undo."))
-    return undo_answer(learner=learner, answer_id=latest.answer_id, now=now)

@@ -93,6 +93,14 @@ class Workload:
         return (sum(self.left.seconds.values()) + self.ahead * self.plan.review_seconds) / 60
 
     @property
+    def spent_minutes(self) -> float:
+        return self.spent_seconds / 60
+
+    @property
+    def share_done(self) -> float:
+        return self.spent_minutes / (self.spent_minutes + self.minutes) if self.cards else 1.0
+
+    @property
     def budget_minutes(self) -> float:
         return float(self.plan.settings.seconds(self.day, 1)[0]) / 60
 

@@ -6,6 +6,8 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from flashcards.panels import panel_urls
+
 register = template.Library()
 
 
@@ -45,6 +47,11 @@ def link_row(url_name: str, icon_name: str, label: str) -> SafeString:
         label,
         icon("next"),
     )
+
+
+@register.inclusion_tag("flashcards/panels.html")
+def panels(place: str, *ids: int) -> dict[str, list[str]]:
+    return {"urls": panel_urls(place, *ids)}
 
 
 @register.filter
