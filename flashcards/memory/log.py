@@ -11,7 +11,8 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
-DAY_MS = 86_400_000
+DAY_SECONDS = 86_400
+DAY_MS = 1000 * DAY_SECONDS
 UNKNOWN = -1
 
 

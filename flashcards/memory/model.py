@@ -1,22 +1,30 @@
 """A learner's recall model."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from flashcards.memory.context import Context
-from flashcards.memory.log import DAY_MS, UNKNOWN, Floats, Grade, Ints, ReviewLog
-from flashcards.memory.state import DIFFICULTY, STRENGTH, WIDTH, Memories
+from flashcards.memory.context import ANSWERS_THAT_MATTER, Context, instant_features, log_odds
+from flashcards.memory.curve import Curve
+from flashcards.memory.log import UNKNOWN, Floats, Grade, Ints, ReviewLog
+from flashcards.memory.newton import sigmoid
+from flashcards.memory.prior import CURVE, Prior, shipped_prior
+from flashcards.memory.state import (
+    WIDTH,
+    Answers,
+    History,
+    Memories,
+    history_after,
+    seeded_memories,
+)
+from flashcards.memory.strength import Features, features, limited
+from flashcards.memory.trace import BATCH, Trace, trace
+from flashcards.memory.typical import USUAL_PASS_GRADES, TypicalCards
 
-FORMAT = 1
-LOG_RECALL_AT_STRENGTH = np.log(0.9)
-FIRST_STRENGTH = np.array([0, 0.02, 0.4, 2.0, 8.0])
-FIRST_DIFFICULTY = np.array([0, 0.7, 0.55, 0.3, 0.1])
-DIFFICULTY_STEP = np.array([0, 0.3, 0.12, -0.02, -0.15])
-GROWTH = np.array([0, 0, 0.5, 1.0, 1.6])
-NODES, NODE_WEIGHTS = np.polynomial.legendre.leggauss(8)
+FORMAT = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,51 +44,75 @@ class Replay:
     instant: Floats
 
 
+def curve_of(weights: ArrayLike) -> Curve:
+    log_spread, shape, same_day_shape = np.asarray(weights)[: len(CURVE)].tolist()
+    return Curve(float(np.exp(log_spread)), shape, same_day_shape)
+
+
 @dataclass(frozen=True)
 class RecallModel:
-    shape: float = 0.6
-    pace: float = 1.0
+    weights: tuple[float, ...]
+    instant_weights: tuple[float, ...]
+    pass_grades: tuple[float, ...] = USUAL_PASS_GRADES  # The shares of Hard, Good and Easy.
+    first_sight_days: float = 0.0  # The strength that the log warrants for a first answer.
+    fitted_until_ms: int = 0
 
     @classmethod
-    def prior(cls) -> Self:
-        return cls()
+    def prior(cls, prior: Prior | None = None) -> Self:
+        prior = prior or shipped_prior()
+        return cls(tuple(prior.scheduled.mean.tolist()), tuple(prior.instant.mean.tolist()))
 
     def to_dict(self) -> dict[str, Any]:
-        return {"format": FORMAT, **asdict(self)}
+        return {
+            "format": FORMAT,
+            "weights": list(self.weights),
+            "instant_weights": list(self.instant_weights),
+            "pass_grades": list(self.pass_grades),
+            "first_sight_days": self.first_sight_days,
+            "fitted_until_ms": self.fitted_until_ms,
+        }
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
         """An empty dictionary, or one in another format, gives the prior."""
         if stored.get("format") != FORMAT:
             return cls.prior()
-        return cls(stored["shape"], stored["pace"])
+        return cls(
+            tuple(stored["weights"]),
+            tuple(stored["instant_weights"]),
+            tuple(stored["pass_grades"]),
+            stored["first_sight_days"],
+            stored["fitted_until_ms"],
+        )
+
+    @cached_property
+    def curve(self) -> Curve:
+        return curve_of(self.weights)
 
     def new(self, n: int) -> Memories:
         return np.zeros((n, WIDTH))
 
     def seeded(self, interval_days: ArrayLike) -> Memories:
-        return self.typical(interval_days, 0.4)
+        return seeded_memories(np.asarray(interval_days, dtype=np.float64).ravel())
 
     def typical(self, strength: ArrayLike, difficulty: ArrayLike) -> Memories:
-        return np.column_stack(np.broadcast_arrays(strength, difficulty)).astype(np.float64)
+        """Reviewed cards with these values, and the history that this learner's would have."""
+        return self._typical_cards.at(strength, difficulty)
 
     def strength(self, memories: Memories) -> Floats:
-        return memories[:, STRENGTH]
+        return memories[:, 0]
 
     def difficulty(self, memories: Memories) -> Floats:
-        return memories[:, DIFFICULTY]
+        return History(*memories.T[1:]).difficulty
 
     def recall(self, strength: ArrayLike, delay_days: ArrayLike) -> Floats:
-        ratio = np.maximum(delay_days, 0) / np.maximum(strength, 1e-12)
-        return np.asarray(np.exp(LOG_RECALL_AT_STRENGTH * ratio**self.shape))
+        return self.curve.recall(strength, delay_days)
 
     def mean_recall(self, strength: ArrayLike, delay_days: ArrayLike) -> Floats:
-        delays = np.asarray(delay_days)[..., None] * (NODES + 1) / 2
-        return self.recall(np.asarray(strength)[..., None], delays) @ NODE_WEIGHTS / 2
+        return self.curve.mean_recall(strength, delay_days)
 
     def delay_for(self, strength: ArrayLike, recall: ArrayLike) -> Floats:
-        ratio = (np.log(recall) / LOG_RECALL_AT_STRENGTH) ** (1 / self.shape)
-        return np.asarray(np.asarray(strength) * ratio)
+        return self.curve.delay_for(strength, recall)
 
     def advance(
         self,
@@ -91,20 +123,30 @@ class RecallModel:
         context: Context | None = None,
         deck: ArrayLike = UNKNOWN,
     ) -> Memories:
-        grade = np.asarray(grade, dtype=np.int64)
-        strength, difficulty = memories.T
-        effort = 1 - self.recall(strength, delay_days) ** 2
-        room = self.pace * 24 * (1.1 - difficulty) * (strength + 0.1) ** -0.2
-        passed = np.maximum(strength * (1 + GROWTH[grade] * room * effort), GROWTH[grade] / 2)
-        lapsed = np.minimum(strength, 0.3 * np.sqrt(strength))
-        after = np.where(grade == Grade.AGAIN, lapsed, passed).clip(0.005, 36500)
-        step = DIFFICULTY_STEP[grade]
-        harder = difficulty + step * np.where(step > 0, 1 - difficulty, difficulty)
-        new = strength == 0
-        return self.typical(
-            np.where(new, FIRST_STRENGTH[grade], after),
-            np.where(new, FIRST_DIFFICULTY[grade], harder),
-        )
+        """The memories after an answer. `seconds` count only against a context's usual time."""
+        count = len(memories)
+        delays, grades = np.full(count, delay_days, float), np.full(count, grade, np.int64)
+        slowness = np.zeros(count)
+        if seconds is not None and context is not None:
+            slowness = context.slowness(np.full(count, seconds, float))
+        advanced = np.empty((WIDTH, count))
+        for first in range(0, count, BATCH):
+            cards = slice(first, first + BATCH)
+            previous, *history = np.ascontiguousarray(memories[cards].T)
+            before = History(*history)
+            answers = Answers.of(delays[cards], grades[cards], slowness[cards], before)
+            after = history_after(before, answers)
+            proposed = self._proposed(features(before, answers, after))
+            advanced[0, cards] = limited(
+                proposed,
+                previous,
+                after.age,
+                answers.delay_days,
+                answers.grade,
+                self.first_sight_days,
+            )
+            advanced[1:, cards] = after
+        return advanced.T
 
     def instant(
         self,
@@ -115,7 +157,11 @@ class RecallModel:
         time_ms: int,
         deck: ArrayLike = UNKNOWN,
     ) -> Floats:
-        return self.recall(self.strength(memories), delay_days) ** float(np.exp(-context.form))
+        """The chance of recalling each card if it were shown next; 0 for a new one."""
+        strength = self.strength(memories)
+        delays = np.full(len(memories), np.maximum(delay_days, 0), float)
+        form = context.form(time_ms, np.full(len(memories), deck, np.int64), delays)
+        return self._corrected(self.recall(strength, delays), delays, form) * (strength > 0)
 
     def answer(
         self,
@@ -130,30 +176,63 @@ class RecallModel:
         note: int = UNKNOWN,
     ) -> tuple[Memories, Context]:
         """One card's memory, of shape (1, width), and the context after a real answer."""
-        if memory[0, STRENGTH]:
-            expected = self.recall(self.strength(memory), delay_days)[0]
-            context = Context(float(0.98 * context.form + 0.05 * ((grade > 1) - expected)))
-        return self.advance(memory, delay_days, grade), context
+        after = self.advance(memory, delay_days, grade, seconds, context)
+        if seconds is not None:
+            _, context = context.timing(np.array([seconds], float))
+        if self.strength(memory)[0] > 0:
+            delays = np.array([delay_days], float)
+            _, context = context.observing(
+                np.array([time_ms]),
+                np.array([deck]),
+                delays,
+                self.recall(self.strength(memory), delays),
+                np.array([grade > Grade.AGAIN], float),
+            )
+        return after, context
 
     def replay(self, log: ReviewLog, *, rows: bool = False) -> Replay:
-        cards, index = np.unique(log.card, return_inverse=True)
-        order = np.argsort(index, kind="stable")
-        counts = np.bincount(index, minlength=len(cards))
-        starts = np.cumsum(counts) - counts
-        memories, last = self.new(len(cards)), np.zeros(len(cards), np.int64)
-        after, scheduled = np.zeros(len(log)), np.full(len(log), np.nan)
-        for depth in range(counts.max(initial=0)):
-            card = np.flatnonzero(counts > depth)
-            row = order[starts[card] + depth]
-            before, grade = memories[card], log.grade[row]
-            delay = (log.time_ms[row] - last[card]) / DAY_MS
-            known = (self.strength(before) > 0) & (grade > 0)
-            scheduled[row[known]] = self.recall(self.strength(before), delay)[known]
-            seeded = self.seeded(np.nan_to_num(log.seed_days[row]))
-            advanced = self.advance(before, delay, grade)
-            memories[card] = np.where(grade[:, None] > 0, advanced, seeded)
-            last[card], after[row] = log.time_ms[row], self.strength(memories[card])
-        surprise = ((log.grade > 1) - scheduled)[~np.isnan(scheduled)]
-        context = Context(float(0.05 * surprise @ 0.98 ** np.arange(len(surprise))[::-1]))
-        kept = slice(None if rows else 0)
-        return Replay(cards, memories, last, context, after[kept], scheduled[kept], scheduled[kept])
+        traced = trace(log)
+        strength = self.strengths(traced)
+        tests = slice(None if rows else -ANSWERS_THAT_MATTER, None)
+        recall, form, context = self.follow(traced, strength, tests)
+        after, scheduled, instant = np.full((3, len(log) if rows else 0), np.nan)
+        if rows:
+            after[traced.row] = strength
+            tested = traced.row[traced.tests]
+            scheduled[tested] = recall
+            instant[tested] = self._corrected(recall, traced.delay_days[traced.tests], form)
+        memories = np.column_stack([strength[traced.last_step], traced.history])
+        last_review_ms = log.time_ms[traced.row[traced.last_step]]
+        return Replay(traced.card, memories, last_review_ms, context, after, scheduled, instant)
+
+    def strengths(self, traced: Trace) -> Floats:
+        return traced.strengths(self._proposed(traced.features), self.first_sight_days)
+
+    def follow(
+        self, traced: Trace, strength: Floats, tests: slice
+    ) -> tuple[Floats, Floats, Context]:
+        """For a run of a trace's tests: scheduled recall, the form before each, the context after."""
+        steps = traced.tests[tests]
+        rows, delays, log = traced.row[steps], traced.delay_days[steps], traced.log
+        recall = self.recall(strength[traced.before_tests[tests]], delays)
+        passed = np.where(log.grade[rows] > Grade.AGAIN, 1.0, 0.0)
+        form, context = traced.timed.observing(
+            log.time_ms[rows], log.deck[rows], delays, recall, passed
+        )
+        return recall, form, context
+
+    def _proposed(self, table: Features) -> Floats:
+        log_strength = np.einsum("f,fc->c", self._strength_weights, table)
+        return np.asarray(np.exp(np.minimum(log_strength, 20)))
+
+    def _corrected(self, scheduled: Floats, delay_days: Floats, form: Floats) -> Floats:
+        correction = np.array(self.instant_weights) @ instant_features(scheduled, delay_days, form)
+        return sigmoid(log_odds(scheduled) + correction)
+
+    @cached_property
+    def _strength_weights(self) -> Floats:
+        return np.array(self.weights[len(CURVE) :]) / self.curve.shape
+
+    @cached_property
+    def _typical_cards(self) -> TypicalCards:
+        return TypicalCards.simulated(self.advance, self.curve, self.pass_grades)
