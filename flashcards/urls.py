@@ -2,6 +2,8 @@ from django.urls import URLPattern, URLResolver, include, path
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("flashcards.views.home")),
+    path("", include("flashcards.views.browse")),
+    path("", include("flashcards.views.browse_actions")),
     path("", include("flashcards.views.frames")),
     path("", include("flashcards.views.media")),
     path("", include("flashcards.views.plan")),

@@ -61,6 +61,11 @@ class Learner(models.Model):
         return Calendar(ZoneInfo(self.time_zone), self.rollover_hour)
 
     @property
+    def device_key(self) -> str:
+        """Tells learners apart on a device, even those of two installs at one address."""
+        return f"{self.pk}-{self.user.date_joined.timestamp():.0f}"
+
+    @property
     def minutes_by_weekday(self) -> list[int]:
         return self.weekday_minutes or [self.minutes_per_day] * 7
 

@@ -13,6 +13,9 @@ from tests.support import require
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 QUIET_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+# Browsers trust loopback, so plain HTTP on a home network is tested under another name for it.
+LAN_HOST = "cairn.test"
+LAN_FLAG = f"--host-resolver-rules=MAP {LAN_HOST} 127.0.0.1"
 
 
 def pytest_collection_modifyitems(items):
@@ -28,7 +31,7 @@ def chromium():
     # Playwright keeps an event loop in this thread, which Django takes for async code.
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET_FLAGS)
+        yield playwright.chromium.launch(executable_path=path, args=[*QUIET_FLAGS, LAN_FLAG])
 
 
 @pytest.fixture

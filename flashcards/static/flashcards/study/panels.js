@@ -1,0 +1,26 @@
+// Other apps' panels under the answer. They come late, online only, and are never waited for.
+import { connection } from "../device/outbox.js";
+import { $, addressOfCard } from "./view.js";
+
+// Someone who grades at once never asks for them.
+const DELAY_MS = 400;
+const slots = [...$("panels").children];
+let wanted = new AbortController();
+
+export function hidePanels() {
+  wanted.abort();
+  for (const slot of slots) slot.replaceChildren();
+}
+
+export function showPanels(cardId) {
+  const { signal } = (wanted = new AbortController());
+  const fill = async (slot) => {
+    if (connection.state !== "online") return;
+    const options = { signal, redirect: "error", headers: { "HX-Request": "true" } };
+    const response = await fetch(addressOfCard(slot.dataset.url, cardId), options);
+    if (!response.ok) return;
+    slot.innerHTML = (await response.text()).trim();
+    htmx.process(slot);
+  };
+  for (const slot of slots) setTimeout(() => fill(slot).catch(() => {}), DELAY_MS);
+}
