@@ -7,6 +7,8 @@ from django.db.models.signals import post_migrate, post_save
 
 # Importing these registers their job handlers.
 JOB_MODULES = [
+    "flashcards.actions",
+    "flashcards.stats.summaries",
     "flashcards.library.bin",
     "flashcards.search.index",
     "flashcards.study.replanning",

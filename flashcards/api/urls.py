@@ -10,7 +10,9 @@ _reference = csp_update({"style-src": [SELF, UNSAFE_INLINE]})(
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", _reference, name="api-docs"),
+    path("", include("flashcards.api.finding")),
     path("", include("flashcards.api.library")),
     path("", include("flashcards.api.study")),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path("", include("flashcards.api.stats")),
 ]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, F, Func, IntegerField, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -12,6 +12,7 @@ from django.utils.translation import ngettext
 from flashcards import jobs
 from flashcards.bulk import chunks
 from flashcards.errors import Refused
+from flashcards.library.cards import own_note_ids
 from flashcards.library.decks import deck_and_children, ensure_deck
 from flashcards.models import Card, Deck, Deletion, Job, Learner, Note, Review
 from flashcards.study.changes import collection_changed
@@ -23,6 +24,20 @@ ERASED_AT_ONCE = 500
 
 def in_bin(learner: Learner, now: datetime) -> QuerySet[Deletion]:
     return learner.deletions.filter(deleted_at__gt=now - KEEP).order_by("-deleted_at", "-pk")
+
+
+def contents(learner: Learner, now: datetime) -> QuerySet[Deletion]:
+    """Each trip to the bin, with its numbers of `cards` and `decks`, and when it `expires_at`."""
+
+    def counted(model: type[Card | Deck]) -> Subquery:
+        rows = model.objects.filter(deletion=OuterRef("pk"))
+        return Subquery(
+            rows.values(total=Func("pk", function="COUNT", output_field=IntegerField()))
+        )
+
+    return in_bin(learner, now).annotate(
+        cards=counted(Card), decks=counted(Deck), expires_at=F("deleted_at") + KEEP
+    )
 
 
 def describe_notes(first: str, count: int) -> str:
@@ -41,7 +56,7 @@ def bin_notes(
 ) -> Deletion:
     """Delete notes with all their cards; `into` adds them to an earlier trip to the bin."""
     learner.lock()
-    own = [pk for ids in chunks(note_ids) for pk in _own_notes(learner, ids)]
+    own = own_note_ids(learner, note_ids)
     if into is None:
         if not own:
             raise Refused(_("There is nothing to delete."))
@@ -52,12 +67,6 @@ def bin_notes(
         Card.objects.filter(note__in=ids, deletion=None).update(deletion=into)
     collection_changed(learner)
     return into
-
-
-def _own_notes(learner: Learner, ids: list[int]) -> list[int]:
-    # By their cards, since the owner's index on notes would be the slow way to them.
-    cards = learner.cards.filter(note__in=ids)
-    return sorted(set(cards.values_list("note_id", flat=True)))
 
 
 @transaction.atomic

@@ -57,9 +57,18 @@ def reposition_cards(*, learner: Learner, positions: Mapping[int, int]) -> int:
 
 def note_ids_of(learner: Learner, card_ids: Iterable[int]) -> list[int]:
     """The notes behind the learner's own cards, once each."""
+    return _notes(learner, "pk__in", card_ids)
+
+
+def own_note_ids(learner: Learner, note_ids: Iterable[int]) -> list[int]:
+    # By their cards, since the owner's index on notes would be the slow way to them.
+    return _notes(learner, "note__in", note_ids)
+
+
+def _notes(learner: Learner, lookup: str, ids: Iterable[int]) -> list[int]:
     found: set[int] = set()
-    for ids in chunks(card_ids):
-        found.update(learner.cards.filter(pk__in=ids).values_list("note_id", flat=True))
+    for some in chunks(ids):
+        found.update(learner.cards.filter(**{lookup: some}).values_list("note_id", flat=True))
     return sorted(found)
 
 

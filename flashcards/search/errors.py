@@ -8,3 +8,8 @@ class SearchError(Refused):
         super().__init__(message)
         self.start = start
         self.end = end
+
+    def split(self, query: str) -> tuple[str, str, str]:
+        """The mistake, between a little of what comes before and after it."""
+        before, after = query[: self.start], query[self.end :]
+        return before[-40:], query[self.start : self.end][:200], after[:40]

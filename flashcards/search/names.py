@@ -21,14 +21,14 @@ NOTHING = Q(pk__in=[])
 _IDS = re.compile(r"[0-9]{1,18}(,[0-9]{1,18})*")
 
 
-def _with_children(value: str) -> Q:
+def with_children(value: str) -> Q:
     pattern = Wildcard.read(value).like
     return like("key", pattern) | like("key", f"{pattern}{LEVEL_SEPARATOR}%")
 
 
 @keyword("deck", "deck:Spanish::Verbs", gettext_lazy("In that deck or one below it"))
 def in_deck(scope: Scope, value: str) -> Q:
-    decks = scope.learner.decks.filter(_with_children(value))
+    decks = scope.learner.decks.filter(with_children(value))
     return among("deck", decks.values_list("pk", flat=True))
 
 
@@ -45,7 +45,7 @@ def tagged(scope: Scope, value: str) -> Q:
         matches = expression_test(scope, value[3:])
         ids = [pk for pk, name in learner.tags.values_list("pk", "name") if matches(name)]
     else:
-        ids = list(learner.tags.filter(_with_children(value)).values_list("pk", flat=True))
+        ids = list(learner.tags.filter(with_children(value)).values_list("pk", flat=True))
     chosen = among("tag", ids)
     # A common tag fills a page sooner by testing cards in order than by listing all its notes.
     if len(ids) == 1 and links.filter(chosen)[FEW:].exists():

@@ -11,7 +11,7 @@ from flashcards.models.cards import BROWSING
 from flashcards.search import words
 from flashcards.search.errors import SearchError
 from flashcards.search.registry import Scope, keywords
-from flashcards.search.syntax import All, Node, Not, Term, parse
+from flashcards.search.syntax import All, Node, Not, Term, parse, terms_of
 
 # Importing these registers their keywords.
 import_module("flashcards.search.names")
@@ -21,6 +21,20 @@ import_module("flashcards.search.states")
 def find_cards(*, learner: Learner, query: str, now: datetime) -> QuerySet[Card]:
     """The learner's cards that match, once each and in no order. An empty search finds all."""
     return learner.cards.filter(BROWSING, _condition(Scope(learner, now), parse(query)))
+
+
+def likely_slip(*, learner: Learner, query: str, now: datetime) -> SearchError | None:
+    """Why a valid search may have found nothing: it names a field that no note type has."""
+    scope = Scope(learner, now)
+    for term in terms_of(parse(query)):
+        if (
+            term.key
+            and term.key.lower() not in keywords
+            and not words.fields_called(scope, term.key)
+        ):
+            message = _("No field is called “%s”. To look for a colon, type \\: instead.")
+            return SearchError(message % term.key, term.start, term.start + len(term.key) + 1)
+    return None
 
 
 def _condition(scope: Scope, node: Node) -> Q:

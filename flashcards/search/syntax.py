@@ -144,6 +144,13 @@ def _term(token: Token) -> Term:
     return Term(key, value, token.start_pos or 0, token.end_pos or 0)
 
 
+def terms_of(node: Node) -> list[Term]:
+    if isinstance(node, Term):
+        return [node]
+    parts = [node.part] if isinstance(node, Not) else node.parts
+    return [term for part in parts for term in terms_of(part)]
+
+
 def pieces(text: str) -> list[str]:
     """Each character, with the backslash that escapes it, if any."""
     found: list[str] = _PIECE.findall(text)
@@ -159,7 +166,13 @@ def unescaped(text: str) -> str:
     return "".join(piece[-1] for piece in pieces(text))
 
 
+def escaped(text: str) -> str:
+    return re.sub(r'[\\"*_]', r"\\\g<0>", text)
+
+
 def term_for(key: str, name: str) -> str:
     """The search that finds exactly `name`, as in `term_for("deck", deck.name)`."""
-    escaped = re.sub(r'[\\"*_]', r"\\\g<0>", name)
-    return f'{key}:"{escaped}"' if re.search(r'[\s()"]', name) else f"{key}:{escaped}"
+    value = escaped(name)
+    if key == "tag" and value.startswith("re:"):
+        value = value.replace(":", "\\:", 1)
+    return f'{key}:"{value}"' if re.search(r'[\s()"]', name) else f"{key}:{value}"

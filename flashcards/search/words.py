@@ -5,16 +5,14 @@ from collections.abc import Callable, Iterable
 
 import regex
 from django.db.models import Q
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from flashcards.models import FIELD_SEPARATOR, Note
 from flashcards.models.library import name_key
 from flashcards.rendering import without_cloze
 from flashcards.search import index
-from flashcards.search.errors import SearchError
 from flashcards.search.patterns import Wildcard, compile_expression, without_accents
-from flashcards.search.registry import Scope, keyword, keywords
+from flashcards.search.registry import Scope, keyword
 from flashcards.search.sql import among, like
 
 # Words are matched as they read. One with these in it may be after the HTML itself.
@@ -82,17 +80,9 @@ def expression_test(scope: Scope, value: str) -> Callable[[str], object]:
 
 def in_field(scope: Scope, name: str, value: str) -> Q:
     """`front:dog`: the whole of a field, in every note type that has one of that name."""
-    places = _fields_called(scope, name)
-    if not places:
-        raise SearchError(
-            _("No field is called “%(name)s”. Put \\ before a colon to look for it, or use one of")
-            % {"name": name}
-            + " "
-            + ", ".join(f"{known}:" for known in sorted(keywords))
-        )
     column, matches, narrowing = _field_test(scope, value)
     found: list[int] = []
-    for note_type, indices in places.items():
+    for note_type, indices in fields_called(scope, name).items():
         notes = Note.objects.filter(narrowing, note_type=note_type).values_list("pk", column)
         for pk, text in notes.iterator():
             fields = text.split(FIELD_SEPARATOR)
@@ -101,7 +91,7 @@ def in_field(scope: Scope, name: str, value: str) -> Q:
     return among("note", found)
 
 
-def _fields_called(scope: Scope, name: str) -> dict[int, list[int]]:
+def fields_called(scope: Scope, name: str) -> dict[int, list[int]]:
     wanted = Wildcard.read(name)
     places: dict[int, list[int]] = {}
     for note_type in scope.note_types:
