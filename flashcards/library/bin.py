@@ -10,11 +10,12 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from flashcards import jobs
-from flashcards.bulk import chunks
+from flashcards.bulk import chunks, insert_rows
 from flashcards.errors import Refused
 from flashcards.library.cards import own_note_ids
 from flashcards.library.decks import deck_and_children, ensure_deck
-from flashcards.models import Card, Deck, Deletion, Job, Learner, Note, Review
+from flashcards.models import BinnedTag, Card, Deck, Deletion, Job, Learner, Note, NoteTag, Review
+from flashcards.models.library import subtree
 from flashcards.study.changes import collection_changed
 
 KEEP = timedelta(days=30)
@@ -95,6 +96,25 @@ def bin_deck(*, learner: Learner, deck: Deck, now: datetime) -> Deletion:
     return deletion
 
 
+@transaction.atomic
+def bin_tag(*, learner: Learner, name: str, now: datetime) -> Deletion:
+    """Take a tag and those below it off every note. The notes stay."""
+    learner.lock()
+    links = NoteTag.objects.filter(tag__in=learner.tags.filter(subtree(name)))
+    deletion = learner.deletions.create(label=_("The tag %s") % name, deleted_at=now)
+    rows = [(deletion.pk, *link) for link in links.values_list("note", "tag")]
+    insert_rows(BinnedTag, ["deletion_id", "note_id", "tag_id"], rows)
+    links.delete()
+    collection_changed(learner)
+    return deletion
+
+
+def _restore_tags(deletion: Deletion) -> None:
+    for links in chunks(list(deletion.tags.values_list("note", "tag"))):
+        again = [NoteTag(note_id=note_id, tag_id=tag_id) for note_id, tag_id in links]
+        NoteTag.objects.bulk_create(again, ignore_conflicts=True)
+
+
 def _bin_emptied_notes(deletion: Deletion) -> None:
     left = Card.objects.filter(note=OuterRef("pk"), deletion=None)
     touched = Note.objects.filter(pk__in=deletion.card_set.values("note"), deletion=None)
@@ -120,6 +140,7 @@ def restore(
         ensure_deck(learner=learner, name=name)
     Note.objects.filter(pk__in=cards.values("note")).update(deletion=None)
     cards.update(deletion=None)
+    _restore_tags(deletion)
     if not (deletion.card_set.exists() or deletion.deck_set.exists()):
         _hand_over(deletion)
         deletion.note_set.update(deletion=None)

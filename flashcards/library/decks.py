@@ -49,6 +49,13 @@ def ensure_deck(*, learner: Learner, name: str) -> Deck:
     return deck
 
 
+@transaction.atomic
+def add_deck(*, learner: Learner, name: str) -> Deck:
+    if existing := learner.decks.filter(key=name_key(tidy_name(name))).first():
+        raise Refused(_("There is a deck called “%s” already.") % existing.name)
+    return ensure_deck(learner=learner, name=name)
+
+
 def deck_and_children(learner: Learner, deck: Deck) -> QuerySet[Deck]:
     return learner.decks.filter(subtree(deck.name))
 

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cache
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from flashcards.bulk import chunks
@@ -19,6 +19,7 @@ from flashcards.library.tags import ensure_tags
 from flashcards.library.text import note_texts
 from flashcards.models import FIELD_SEPARATOR, Card, Deck, Learner, Note, NoteTag, NoteType
 from flashcards.rendering import filled_ordinals
+from flashcards.search.index import narrowed
 from flashcards.study.changes import collection_changed
 
 LONGEST_FIELD = 1_000_000
@@ -130,7 +131,8 @@ def add_missing_cards(learner: Learner, notes: QuerySet[Note]) -> int:
     added = 0
     for ids in chunks(list(notes.values_list("pk", flat=True))):
         held: dict[int, set[int]] = defaultdict(set)
-        homes, places = {}, {}
+        homes: dict[int, int] = {}
+        places: dict[int, int] = {}
         siblings = Card.objects.filter(note_id__in=ids).order_by("-ordinal")
         for note_id, ordinal, deck_id, position, due_ms, deletion in siblings.values_list(
             "note", "ordinal", "deck", "position", "due_ms", "deletion"
@@ -173,10 +175,10 @@ def duplicates_of(learner: Learner, first_field: str) -> QuerySet[Note]:
     words, _sort_text = note_texts([first_field], 0)
     if not words.strip():
         return learner.notes.none()
-    start = words + FIELD_SEPARATOR
-    return learner.notes.filter(search_text__startswith=start[:500]) | learner.notes.filter(
-        search_text=words
-    )
+    # A database limits the length of a pattern.
+    start = (words + FIELD_SEPARATOR)[:10_000]
+    same = Q(search_text__startswith=start) | Q(search_text=words)
+    return learner.notes.filter(narrowed([words[:100]], "pk") & same)
 
 
 def why_no_cards(note_type: NoteType) -> str:

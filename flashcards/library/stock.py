@@ -44,6 +44,6 @@ def unsaved_stock_type(learner: Learner, stock: str) -> NoteType:
         fields=[{"name": field} for field in fields],
         templates=[dict(zip(("name", "front", "back"), each, strict=True)) for each in templates],
         css=_CENTRED + (".cloze { font-weight: 650; }\n" if stock == "cloze" else ""),
-        sort_field=fields.index("Title") if stock == "occlusion" else 0,
+        sort_field=fields.index("Picture") if stock == "occlusion" else 0,
         options={"stock": stock},
     )

@@ -2,6 +2,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from flashcards.days import to_ms
@@ -43,8 +44,15 @@ def rename_tag(*, learner: Learner, old: str, new: str, merge: bool = False, now
             has_both = NoteTag.objects.filter(tag=other).values("note")
             NoteTag.objects.filter(tag=tag).exclude(note__in=has_both).update(tag=other)
             tag.exams.update(tag=other)
+            tag.binned.update(tag=other)
             tag.delete()
         else:
             tag.name, tag.key = name, name_key(name)
             tag.save(update_fields=["name", "key"])
     collection_changed(learner)
+
+
+def tags_in_use(learner: Learner, containing: str = "") -> QuerySet[Tag]:
+    uses = NoteTag.objects.filter(tag=OuterRef("pk"), note__deletion=None)
+    part = name_key(containing.replace("\0", "")[:200])
+    return learner.tags.filter(Exists(uses), key__contains=part).order_by("key")

@@ -5,6 +5,7 @@ from flashcards.models.learners import Learner
 from flashcards.models.library import (
     FIELD_SEPARATOR,
     LEVEL_SEPARATOR,
+    BinnedTag,
     Deck,
     Deletion,
     MediaFile,
@@ -22,6 +23,7 @@ __all__ = [
     "FIELD_SEPARATOR",
     "LEVEL_SEPARATOR",
     "ArrivalLimit",
+    "BinnedTag",
     "Card",
     "Change",
     "ChangeStep",

@@ -178,6 +178,17 @@ class NoteTag(Importable):
         return f"Tag {self.tag_id} on note {self.note_id}"
 
 
+class BinnedTag(models.Model):
+    """A note had this tag until the tag went to the bin."""
+
+    deletion = models.ForeignKey(Deletion, models.CASCADE, related_name="tags")
+    note = models.ForeignKey(Note, models.CASCADE, related_name="+")
+    tag = models.ForeignKey(Tag, models.CASCADE, related_name="binned")
+
+    def __str__(self) -> str:
+        return f"Tag {self.tag_id} once on note {self.note_id}"
+
+
 class MediaFile(Importable):
     """Cards refer to a file by `name`; its bytes are stored under their digest, never that name."""
 

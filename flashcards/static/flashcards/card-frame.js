@@ -1,12 +1,11 @@
 // Shows cards, which are strangers' HTML, where they can reach neither the site nor the network.
-import { PlainRoom, ScriptedRoom } from "./card-rooms.js";
+import { PlainRoom, ScriptedRoom, darkDevice, isNight } from "./card-rooms.js";
 import { SoundPlayer, isVideo } from "./card-sounds.js";
 
 const FILES_KEPT = 80;
 const SPARE_DELAY_MS = 120;
 const USES_JQUERY = /\$[(.]|jQuery|<script[^<>]*\ssrc/;
 const FLIP_OR_GRADE_KEYS = [" ", "Enter", "1", "2", "3", "4"];
-const darkDevice = matchMedia("(prefers-color-scheme: dark)");
 
 const usesJquery = (card) => USES_JQUERY.test(card.question.html + card.answer.html);
 
@@ -112,9 +111,7 @@ export class CardFrame {
   }
 
   #look() {
-    const { theme } = document.documentElement.dataset;
-    const night = theme === "dark" || (theme !== "light" && darkDevice.matches);
-    return { night, textSize: this.#textSize, touch: matchMedia("(pointer: coarse)").matches };
+    return { night: isNight(), textSize: this.#textSize, touch: matchMedia("(pointer: coarse)").matches };
   }
 
   #repaint() {

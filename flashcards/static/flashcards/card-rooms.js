@@ -5,48 +5,52 @@ import { CardView } from "./card-view.js";
 const VERSION = new URL(import.meta.url).pathname.split("/").at(-3);
 const LONGEST_PAINT_MS = 400;
 
-class Room {
-  constructor(stage, { title, address, remote }) {
-    this.frame = Object.assign(document.createElement("iframe"), { title, inert: true });
-    this.address = `${address}?v=${VERSION}${remote ? "&remote" : ""}`;
-    this.stage = stage;
-  }
+export const darkDevice = matchMedia("(prefers-color-scheme: dark)");
 
-  load() {
-    return new Promise((resolve) => {
-      this.frame.addEventListener("load", resolve, { once: true });
-      this.frame.src = this.address;
-      this.stage.append(this.frame);
-    });
-  }
+export function isNight() {
+  const { theme } = document.documentElement.dataset;
+  return theme === "dark" || (theme !== "light" && darkDevice.matches);
+}
+
+function load(frame, address, place, remote) {
+  return new Promise((resolve) => {
+    frame.addEventListener("load", resolve, { once: true });
+    frame.src = `${address}?v=${VERSION}${remote ? "&remote" : ""}`;
+    place(frame);
+  });
+}
+
+function deliversEvents(page) {
+  let delivered = false;
+  page.addEventListener("probe", () => (delivered = true));
+  page.dispatchEvent(new Event("probe"));
+  return delivered;
 }
 
 /** Runs no script, and so may share the site's origin: its cookies fetch the card's media. */
-export class PlainRoom extends Room {
-  constructor(stage, options, emit) {
-    super(stage, options);
-    this.ready = this.#open(emit);
+export async function openPlainFrame(frame, address, place, remote = false) {
+  frame.sandbox = "allow-same-origin";
+  await load(frame, address, place, remote);
+  if (frame.contentDocument && !deliversEvents(frame.contentDocument)) {
+    // WebKit silences even the host's listeners in a frame without scripts (its bug 218086).
+    // There the frame's content security policy alone forbids them.
+    frame.remove();
+    frame.sandbox.add("allow-scripts");
+    await load(frame, address, place, remote);
   }
+  if (!frame.contentDocument?.getElementById("qa")) throw new Error("The frame did not load");
+  return frame.contentDocument;
+}
 
-  async #open(emit) {
-    this.frame.sandbox = "allow-same-origin";
-    await this.load();
-    if (this.frame.contentDocument && !this.#deliversEvents()) {
-      // WebKit silences even the host's listeners in a frame without scripts (its bug 218086).
-      // There the frame's content security policy alone forbids them.
-      this.frame.remove();
-      this.frame.sandbox.add("allow-scripts");
-      await this.load();
-    }
-    if (!this.frame.contentDocument?.getElementById("qa")) throw new Error("The frame did not load");
-    this.view = new CardView(this.frame.contentWindow, emit);
-  }
+const newFrame = (title) => Object.assign(document.createElement("iframe"), { title, inert: true });
 
-  #deliversEvents() {
-    let delivered = false;
-    this.frame.contentDocument.addEventListener("probe", () => (delivered = true));
-    this.frame.contentDocument.dispatchEvent(new Event("probe"));
-    return delivered;
+/** Shows one card without scripts after another. */
+export class PlainRoom {
+  constructor(stage, { title, address, remote }, emit) {
+    this.frame = newFrame(title);
+    this.ready = openPlainFrame(this.frame, address, (frame) => stage.append(frame), remote).then(
+      (page) => (this.view = new CardView(page.defaultView, emit)),
+    );
   }
 
   paint({ card, side, look, focus }) {
@@ -64,18 +68,18 @@ export class PlainRoom extends Room {
 }
 
 /** Has an origin of its own and no network. It serves one card, and is then thrown away. */
-export class ScriptedRoom extends Room {
+export class ScriptedRoom {
   #channel = new MessageChannel();
   #painted = () => {};
 
-  constructor(stage, options, emit) {
-    super(stage, options);
+  constructor(stage, { title, address, remote }, emit) {
+    this.frame = newFrame(title);
     this.#channel.port1.onmessage = ({ data }) => {
       if (data?.type !== "painted") return emit(data?.type, data?.detail);
       this.text = String(data.detail);
       this.#painted();
     };
-    this.ready = this.load().then(() => {
+    this.ready = load(this.frame, address, (frame) => stage.append(frame), remote).then(() => {
       // The first document is sandboxed by its header; this holds for any that it goes on to.
       this.frame.sandbox = "allow-scripts";
       this.frame.addEventListener("load", () => this.close());
