@@ -39,16 +39,16 @@ def menu(request: LearnerRequest) -> HttpResponse:
 
 
 @require_http_methods(["GET", "POST"])
-def act(request: LearnerRequest, name: str) -> HttpResponse:
-    if name not in actions:
+def act(request: LearnerRequest, action_name: str) -> HttpResponse:
+    if action_name not in actions:
         raise Http404
-    action, learner, now = actions[name], request.learner, timezone.now()
+    action, learner, now = actions[action_name], request.learner, timezone.now()
     form = action.form(request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:
             ids = _selected(request)
             change = act_on_cards(
-                learner=learner, action=name, card_ids=ids, arguments=request.POST, now=now
+                learner=learner, action=action.name, card_ids=ids, arguments=request.POST, now=now
             )
         except Refused as refusal:
             form.add_error(None, str(refusal))
@@ -135,7 +135,7 @@ def erase(request: LearnerRequest, deletion_id: int | None = None) -> HttpRespon
 
 urlpatterns = [
     path("browse/actions/", menu, name="browse-actions"),
-    path("browse/actions/<slug:name>/", act, name="browse-action"),
+    path("browse/actions/<slug:action_name>/", act, name="browse-action"),
     path("browse/changes/", changes, name="changes"),
     path("browse/changes/<int:change_id>/", change_status, name="change"),
     path("browse/changes/<int:change_id>/undo/", undo, name="undo-change"),

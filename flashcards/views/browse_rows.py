@@ -18,7 +18,8 @@ _ROW = """<li class="hit{dimmed}">
 <span class="hit-detail" dir="auto">{detail}</span>
 <span class="hit-place"><span>{deck}</span>{variant} <span class="hit-tags">{tags}</span></span>
 <span class="hit-state">{flag}<span class="state {tone}">{state}</span></span></a>
-<a class="button quiet round" href="{edit_url}" aria-label="{edit}" aria-describedby="t{id}">{pen}</a>
+<a class="button quiet round" href="{edit_url}" aria-label="{edit}"
+ aria-describedby="t{id}">{pen}</a>
 </li>"""
 
 
