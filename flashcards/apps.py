@@ -13,7 +13,9 @@ JOB_MODULES = [
     "flashcards.search.index",
     "flashcards.study.replanning",
     "flashcards.study.training",
+    "flashcards.transfer.exports",
     "flashcards.transfer.imports",
+    "flashcards.transfer.restore",
 ]
 
 

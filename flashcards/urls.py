@@ -14,5 +14,6 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("flashcards.views.stats")),
     path("", include("flashcards.views.study")),
     path("", include("flashcards.views.study_offline")),
+    path("", include("flashcards.views.transfer")),
     path("", include("flashcards.views.welcome")),
 ]

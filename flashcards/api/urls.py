@@ -13,6 +13,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("flashcards.api.finding")),
     path("", include("flashcards.api.library")),
     path("", include("flashcards.api.study")),
+    path("", include("flashcards.api.transfer")),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("", include("flashcards.api.stats")),
 ]

@@ -201,7 +201,9 @@ def _source(card: CardRecord) -> str | None:
     if not (card.phase or card.data):
         return None
     kept = {"interval": card.interval_days, "ease": card.ease, "left": card.steps_left}
-    return orjson.dumps({**kept, "reps": card.reps, "data": card.data.replace("\0", "")}).decode()
+    return orjson.dumps(
+        {**kept, "phase": int(card.phase), "reps": card.reps, "data": card.data.replace("\0", "")}
+    ).decode()
 
 
 def _last_entries(learner: Learner, card_ids: list[int]) -> dict[int, int]:

@@ -8,6 +8,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from django.core.files import File
+from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -16,6 +17,7 @@ from flashcards.errors import Refused
 from flashcards.exchange import limits
 from flashcards.exchange.problems import UnreadableFile
 from flashcards.models import Job, Learner, OpenBatch, Parcel
+from flashcards.study.changes import collection_changed
 from flashcards.transfer import parcels
 from flashcards.transfer.batch import sweep
 from flashcards.transfer.options import Options
@@ -80,6 +82,14 @@ def import_now(
         raise
     learner.refresh_from_db()
     return job
+
+
+@transaction.atomic
+def accept_proposed_minutes(job: Job) -> None:
+    if minutes := (job.result or {}).get("proposed_minutes"):
+        job.learner.minutes_per_day, job.learner.weekday_minutes = minutes, []
+        job.learner.save(update_fields=["minutes_per_day", "weekday_minutes"])
+        collection_changed(job.learner)
 
 
 @jobs.handles(IMPORT)

@@ -38,7 +38,12 @@ def import_collection(
     Notes are matched by guid. `fits` gives the learner's own types for type ids of the notes.
     """
     report = Report(notices=collection.notices)
-    sizes = map(len, (collection.media, collection.notes, collection.cards, collection.reviews))
+    sizes = (
+        len(collection.media),
+        len(collection.notes),
+        len(collection.cards),
+        len(collection.reviews),
+    )
     work = np.cumsum([1 + size * cost for size, cost in zip(sizes, _COSTS, strict=True)])
     marks = [_READING_SHARE, *(_READING_SHARE + 0.8 * work / work[-1]).tolist()]
 

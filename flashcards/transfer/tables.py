@@ -38,7 +38,18 @@ _ANKI_CHOICES = {"keep current": IfPresent.KEEP, "keep both": IfPresent.ADD}
 class Sheet:
     table: Table
     layout: Layout
-    deck: str
+    base_deck: str
+    title: str
+    """Empty unless the workbook has several sheets."""
+
+    @property
+    def deck(self) -> str:
+        return deck_name(f"{self.base_deck}::{self.title}" if self.title else self.base_deck)
+
+
+def policy_for(sheet: Sheet, options: Options) -> str:
+    stated = sheet.table.headers.get("if matches", "").lower()
+    return options.if_present or _ANKI_CHOICES.get(stated, IfPresent.UPDATE).value
 
 
 def read_sheets(path: Path, name: str, options: Options) -> list[Sheet]:
@@ -57,9 +68,7 @@ def read_sheets(path: Path, name: str, options: Options) -> list[Sheet]:
         if options.html is not None:
             layout.html = options.html
         deck = options.deck or table.headers.get("deck") or re.sub(r"\.\w{1,5}$", "", name)
-        sheets.append(
-            Sheet(table, layout, deck_name(f"{deck}::{title}" if len(tables) > 1 else deck))
-        )
+        sheets.append(Sheet(table, layout, deck, title if len(tables) > 1 else ""))
     return sheets
 
 
@@ -110,8 +119,7 @@ class _Builder:
     def add(self, sheet: Sheet) -> None:
         headers = sheet.table.headers
         entries = list(read_entries(sheet.table, sheet.layout, self.notices))
-        stated = _ANKI_CHOICES.get(headers.get("if matches", "").lower(), IfPresent.UPDATE)
-        if_present = self.options.if_present or stated
+        if_present = policy_for(sheet, self.options)
         matches, deck = match_rows(
             self.learner,
             entries,
