@@ -14,7 +14,15 @@ from flashcards.models.library import (
     NoteType,
     Tag,
 )
-from flashcards.models.planning import ArrivalLimit, DaysOff, Exam, MemoryFit, StoredPlan
+from flashcards.models.planning import (
+    ArrivalLimit,
+    BacklogSample,
+    DaysOff,
+    Exam,
+    MemoryFit,
+    SprintClock,
+    StoredPlan,
+)
 from flashcards.models.reviews import Review
 from flashcards.models.stats import PastCalendar, StoredSummary
 from flashcards.models.transfers import OpenBatch, Parcel
@@ -23,6 +31,7 @@ __all__ = [
     "FIELD_SEPARATOR",
     "LEVEL_SEPARATOR",
     "ArrivalLimit",
+    "BacklogSample",
     "BinnedTag",
     "Card",
     "Change",
@@ -45,6 +54,7 @@ __all__ = [
     "Phase",
     "Review",
     "SavedSearch",
+    "SprintClock",
     "StoredPlan",
     "StoredSummary",
     "Tag",

@@ -119,3 +119,32 @@ class ArrivalLimit(models.Model):
     def clean(self) -> None:
         if self.learner_id and self.deck_id:
             raise ValidationError(_("Choose a learner or a deck, not both."))
+
+
+class SprintClock(models.Model):
+    """The learner's latest sprint. Its boxes follow from the answers given since it began."""
+
+    owner = models.OneToOneField(Learner, models.CASCADE, primary_key=True)
+    # Empty for a sprint over every deck.
+    deck = models.ForeignKey(Deck, models.CASCADE, null=True, blank=True, related_name="+")
+    minutes = models.PositiveSmallIntegerField()
+    began_at = models.DateTimeField()
+    # The id of the last log entry before it.
+    after_entry = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return f"Sprint of {self.owner}"
+
+
+class BacklogSample(models.Model):
+    """How many of a learner's reviews were overdue early on one day."""
+
+    owner = models.ForeignKey(Learner, models.CASCADE, related_name="backlogs", db_index=False)
+    day = models.IntegerField()
+    overdue = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "day"], name="backlog_of_day")]
+
+    def __str__(self) -> str:
+        return f"Backlog of {self.owner}"

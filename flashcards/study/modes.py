@@ -7,10 +7,13 @@ from datetime import datetime
 from django.db.models import F
 from django.utils.translation import gettext as _
 
+from flashcards.days import DAY_MS, to_ms
 from flashcards.errors import Refused
+from flashcards.leitner import Sprint
 from flashcards.memory import Grade
 from flashcards.models import Learner, Phase, Review
 from flashcards.study.queue import Upcoming, next_cards, upcoming
+from flashcards.study.sprints import sprint_again, sprint_state
 from flashcards.study.workload import Scope, Workload, study_more, workload
 
 # Enough to carry a sitting through a slow reply.
@@ -36,6 +39,14 @@ class Request:
 
 
 @dataclass(frozen=True)
+class Caption:
+    """Stands in for a card's status and intervals. The page never brings such a card back."""
+
+    status: str
+    buttons: list[str]
+
+
+@dataclass(frozen=True)
 class Hand:
     """The next few cards, and how many cards and minutes are left in all."""
 
@@ -44,6 +55,7 @@ class Hand:
     minutes: float
     # When each card that is waiting out a step comes back.
     steps: dict[int, int] = field(default_factory=dict)
+    captions: dict[int, Caption] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -90,7 +102,43 @@ def _practice(request: Request) -> Hand:
     return Hand([replace(each, outcomes=[]) for each in cards], count, minutes, steps)
 
 
-MODES = {"": Mode(_planned, Review.Kind.ANSWER), "practice": Mode(_practice, Review.Kind.PRACTICE)}
+def _sprint(request: Request) -> Hand:
+    learner, now = request.learner, request.now
+    if request.more:
+        sprint_again(learner=learner, now=now)
+    sprint = sprint_state(learner=learner, deck_id=request.scope.deck_id, now=now)
+    if sprint is None:
+        raise Refused(_("No sprint is under way here. Start one from the deck’s page."))
+    ids = sprint.coming()
+    return Hand(
+        cards=upcoming(work=sprint.work, card_ids=ids, now=now),
+        # More will come than are held, so a page that loses its connection says so.
+        count=len(ids) + bool(ids),
+        minutes=sprint.seconds_left / 60,
+        # The page keeps a card that is waiting out a step behind the other.
+        steps=dict.fromkeys(ids[1:], to_ms(now) + DAY_MS),
+        captions={pk: _sprint_caption(sprint.network, pk) for pk in ids},
+    )
+
+
+def _sprint_caption(network: Sprint, card: int) -> Caption:
+    def place(network: Sprint, otherwise: str) -> str:
+        box = next((n for n, cards in enumerate(network.boxes, 1) if card in cards), None)
+        return _("Box %d") % box if box else otherwise
+
+    failed, passed = (place(network.answer(card, passed=p), _("Done")) for p in (False, True))
+    status = _("%(place)s · %(count)d done so far") % {
+        "place": place(network, _("Joining")),
+        "count": len(network.mastered),
+    }
+    return Caption(status, [failed, passed, passed, passed])
+
+
+MODES = {
+    "": Mode(_planned, Review.Kind.ANSWER),
+    "practice": Mode(_practice, Review.Kind.PRACTICE),
+    "sprint": Mode(_sprint, Review.Kind.SPRINT),
+}
 
 
 def mode_named(name: str) -> Mode:

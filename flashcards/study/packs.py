@@ -47,6 +47,8 @@ def sitting_pack(
         return _pack(learner, [Hand([], 0, 0)], have, now) | {"problem": str(refusal)}
     if query.get("mode") == "practice":
         title = _("Practice: %s") % title
+    elif query.get("mode") == "sprint":
+        title = _("Sprint: %s") % title
     return _pack(learner, [hand], have, now) | {"title": title, "began_ms": began_ms}
 
 
@@ -104,6 +106,9 @@ def _pack(learner: Learner, hands: Sequence[Hand], have: frozenset[str], now: da
                 },
             }
         )
+        if caption := hand.captions.get(card.pk):
+            gone = [{"label": label, "seconds": 0, "days": 1} for label in caption.buttons]
+            cards[-1] |= {"status": caption.status, "outcomes": gone}
     return {
         "today": today,
         "day_ends": [calendar.start_ms(today + n + 1) for n in range(_DAYS_TOLD)],

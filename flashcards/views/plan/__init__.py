@@ -1,6 +1,6 @@
 from django.urls import path
 
-from flashcards.views.plan import dates, goals
+from flashcards.views.plan import dates, goals, sprint
 
 urlpatterns = [
     path("plan/", goals.plan, name="plan"),
@@ -13,4 +13,5 @@ urlpatterns = [
     path("plan/days-off/add/", dates.days_off, name="add-days-off"),
     path("plan/days-off/<int:days_off_id>/", dates.days_off, name="days-off"),
     path("plan/days-off/<int:days_off_id>/remove/", dates.delete_days_off, name="remove-days-off"),
+    path("sprint/", sprint.sprint, name="sprint"),
 ]

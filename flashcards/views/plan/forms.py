@@ -32,6 +32,7 @@ class GoalsForm(forms.Form):
     max_interval_days = forms.IntegerField(
         label=_("Longest gap between reviews, in days"),
         help_text=_("Every card comes back at least this often, however well you know it."),
+        widget=forms.NumberInput({"form": "goals", "autocomplete": "off"}),
         min_value=7,
         max_value=36500,
     )
