@@ -22,7 +22,7 @@ TICKS_A_DAY = 86_400 / 40
 
 @dataclass(frozen=True)
 class Profile:
-    """Fitted to one real log by `benchmarks/fit_learners.py`."""
+    """Fitted to one real log by `fit_learners`."""
 
     log: str
     first_grades: list[float]

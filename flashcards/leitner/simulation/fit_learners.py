@@ -1,6 +1,6 @@
 """Fit the simulated learners of `cairn evaluate schedule` to real review logs.
 
-python -m benchmarks.fit_learners LOG... > flashcards/leitner/simulation/learners.json
+python -m flashcards.leitner.simulation.fit_learners LOG... > learners.json
 """
 
 import json
