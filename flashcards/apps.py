@@ -12,6 +12,7 @@ JOB_MODULES = [
     "flashcards.library.bin",
     "flashcards.search.index",
     "flashcards.study.replanning",
+    "flashcards.study.strain",
     "flashcards.study.training",
     "flashcards.transfer.exports",
     "flashcards.transfer.imports",

@@ -16,4 +16,6 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("flashcards.api.transfer")),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("", include("flashcards.api.stats")),
+    path("", include("flashcards.api.dates")),
+    path("", include("flashcards.api.plan")),
 ]

@@ -115,4 +115,4 @@ class NamedAxis(Axis):
     def ticks(self, scale: Scale) -> list[tuple[float, str]]:
         characters_that_fit = 36
         every = math.ceil(sum(len(name) + 1 for name in self.names) / characters_that_fit) or 1
-        return list(enumerate(self.names))[::every]
+        return [(at, name) for at, name in enumerate(self.names) if at % every == 0]

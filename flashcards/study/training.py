@@ -10,6 +10,7 @@ from flashcards import jobs
 from flashcards.bulk import chunks, update_rows
 from flashcards.memory import RecallModel, ReviewLog, refit, refit_due
 from flashcards.models import Card, Job, Learner, MemoryFit
+from flashcards.stats.summaries import request_summary
 from flashcards.study.changes import collection_changed, history_changed
 from flashcards.study.history import load_history
 from flashcards.study.log import changed_since, last_entry_id, rebuild_cards
@@ -38,6 +39,7 @@ def refit_job(job: Job) -> jobs.Steps:
     # The counts move last, so that a run which was cut short is made again in full.
     fits.update(**progress)
     collection_changed(learner)
+    request_summary(learner)
     return {"adopted": adopted}
 
 

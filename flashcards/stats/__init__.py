@@ -1,0 +1,1 @@
+"""Statistics: progress over time, one card's story, and how well recall is predicted."""

@@ -1,0 +1,194 @@
+"""Making and storing summaries, and bringing one up to date with the end of the log."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import lru_cache
+from uuid import UUID, uuid4
+
+import numpy as np
+from django.db import transaction
+from django.db.models import Count, Max, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from flashcards import jobs
+from flashcards.bulk import numeric_columns
+from flashcards.memory import ReviewLog
+from flashcards.memory.log import Ints
+from flashcards.models import LEVEL_SEPARATOR, Card, Job, Learner, NoteTag, Review, StoredSummary
+from flashcards.stats.calibration import backtest
+from flashcards.stats.itinerary import Itinerary
+from flashcards.stats.sampling import DAYS_AHEAD, days_to_keep, ends_ms
+from flashcards.stats.scope import Members, Scope
+from flashcards.stats.summary import LAYOUT, MOST_KEPT, WORTH_KEEPING, Summary
+from flashcards.stats.tallies import COLUMNS
+from flashcards.stats.traces import NO_TRACES, Traces, load_practice, trace
+from flashcards.study.history import load_history
+from flashcards.study.log import last_entry_id
+from flashcards.study.memories import mind_of
+
+JOB = "summarise"
+# A log of up to this many entries is summarised for each request, and never stored.
+SHORT_LOG = 1000
+# In cards answered since a summary: when to ask for a new one, and when to wait for it.
+LONG_TAIL, TOO_LONG_TAIL = 300, 3000
+_MOVES_DUE_DATE_ONLY = [Review.Kind.REPLAN, Review.Kind.RESCHEDULE]
+
+
+class NotReady(Exception):
+    """The log is too long to read in a request, and the worker has been asked to."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The log as it stands: a summary, except for the cards that have changed since."""
+
+    summary: Summary
+    itinerary: Itinerary
+    changed: Ints
+    # Entries since then whose card is gone for good.
+    orphans: list[int]
+
+    def fresh_traces(self, members: Members) -> Traces:
+        ids, orphans = self.changed, self.orphans
+        if members.worked is not None:
+            ids, orphans = ids[np.isin(ids, members.worked)], []
+        if not len(ids) and not orphans:
+            return NO_TRACES
+        entries = Review.objects.filter(Q(card__in=ids.tolist()) | Q(pk__in=orphans)).standing()
+        history = load_history(entries, Card.objects.filter(pk__in=ids.tolist()))
+        return trace(self.summary.model, history, load_practice(entries), self.itinerary)
+
+
+def read_log(learner: Learner, now: datetime) -> Reading:
+    itinerary = Itinerary.of(learner)
+    stored = _usable(learner).defer("data").first()
+    if stored is None:
+        if _is_long(learner):
+            raise NotReady(_summary_on_its_way(learner))
+        return Reading(_summarise(learner, itinerary), itinerary, np.zeros(0, np.int64), [])
+    entries, cards = numeric_columns(_tail(stored), "pk", "card")
+    changed = np.unique(cards[~np.isnan(cards)]).astype(np.int64)
+    orphans = entries[np.isnan(cards)].astype(np.int64).tolist()
+    if len(changed) + len(orphans) > TOO_LONG_TAIL:
+        raise NotReady(_summary_on_its_way(learner))
+    summary = _stored_summary(learner.pk, stored.version)
+    is_old = now - stored.made_at > timedelta(days=DAYS_AHEAD - 2)
+    if is_old or len(changed) > LONG_TAIL or summary.itinerary_key != itinerary.key:
+        _summary_on_its_way(learner)
+    return Reading(summary.dated(itinerary), itinerary, changed, orphans)
+
+
+def request_summary(learner: Learner) -> None:
+    jobs.enqueue(JOB, learner)
+
+
+@jobs.handles(JOB)
+def summarise_job(job: Job) -> jobs.Steps:
+    learner, now = job.learner, timezone.now()
+    with transaction.atomic():
+        # Under the lock, no entry with a lower id can still be waiting to commit.
+        learner.lock()
+        reach = {"batch": learner.published_batch, "last_entry": last_entry_id()}
+    if not _is_long(learner):
+        StoredSummary.objects.filter(owner=learner).delete()
+        return
+    yield 0.1, _("Reading your history")
+    summary = _summarise(learner, Itinerary.of(learner), stored=True)
+    yield 0.7, _("Adding it up")
+    today = learner.calendar.today(now)
+    days = days_to_keep(int(summary.traces.rows["day"].min(initial=today)), today)
+    members = (scope.members() for scope in _large_scopes(learner))
+    data = summary.keeping(members, ends_ms(learner.calendar, days)).to_bytes()
+    stored = StoredSummary(owner=learner, version=uuid4(), layout=LAYOUT, made_at=now, **reach)
+    stored.data = data
+    stored.save()
+
+
+@jobs.handles("renew summaries", every=timedelta(hours=12))
+def renew_summaries(job: Job) -> None:
+    for stored in StoredSummary.objects.select_related("owner").defer("data"):
+        if _tail(stored).exists():
+            request_summary(stored.owner)
+
+
+def _usable(learner: Learner) -> QuerySet[StoredSummary]:
+    return StoredSummary.objects.filter(owner=learner, layout=LAYOUT, batch=learner.published_batch)
+
+
+def _is_long(learner: Learner) -> bool:
+    return learner.log[SHORT_LOG:].exists()
+
+
+def _tail(stored: StoredSummary) -> QuerySet[Review]:
+    later = Review.objects.filter(owner=stored.pk, batch=0, pk__gt=stored.last_entry)
+    return later.exclude(kind__in=_MOVES_DUE_DATE_ONLY)
+
+
+def _summary_on_its_way(learner: Learner) -> Job:
+    running = learner.jobs.filter(kind=JOB, state=Job.State.RUNNING).first()
+    return running or jobs.enqueue(JOB, learner)
+
+
+@lru_cache(maxsize=8)
+def _stored_summary(owner_id: int, version: UUID) -> Summary:
+    # Should a newer one have just taken its place, the longer tail is still right for it.
+    rows = StoredSummary.objects.values_list("data", flat=True)
+    return Summary.from_bytes(rows.get(owner=owner_id))
+
+
+def _summarise(learner: Learner, itinerary: Itinerary, *, stored: bool = False) -> Summary:
+    """One that is `stored` must know the tags of cards that are yet to be answered."""
+    model, history = mind_of(learner).model, load_history(learner.reviews, learner.all_cards.all())
+    traces = trace(model, history, load_practice(learner.reviews), itinerary)
+    last_link = NoteTag.objects.aggregate(last=Max("pk"))["last"] or 0
+    links = NoteTag.objects.filter(tag__in=learner.tags, batch__lte=learner.published_batch)
+    if not stored:
+        links = links.filter(note__in=traces.cards["note"].tolist())
+    notes, tags = numeric_columns(links.order_by("note"), "note", "tag").astype(np.int64)
+    no_cards, nothing = np.zeros((1, len(traces.cards)), np.bool_), np.zeros(0, np.int64)
+    return Summary(
+        model=model,
+        itinerary_key=itinerary.key,
+        traces=traces,
+        tagged_notes=notes,
+        tags=tags,
+        last_link=np.array(last_link),
+        backtest=backtest(_before_first_prediction(learner, history)),
+        worked=no_cards,
+        days=nothing,
+        activity=np.zeros((1, 0, COLUMNS)),
+        studied=no_cards,
+        instants_ms=nothing,
+        recall=np.zeros((1, 0, 2)),
+    )
+
+
+def _before_first_prediction(learner: Learner, history: ReviewLog) -> ReviewLog:
+    predicted = learner.all_reviews.filter(predicted__isnull=False).order_by("time_ms")
+    first_ms = predicted.values_list("time_ms", flat=True).first()
+    return history if first_ms is None else history[history.time_ms < first_ms]
+
+
+def _large_scopes(learner: Learner) -> Iterator[Scope]:
+    """Everything, then the largest decks and tags."""
+    yield Scope(learner)
+    decks = {deck.key: deck for deck in learner.decks}
+    for key in _largest(learner.decks.values_list("key").annotate(size=Count("cards"))):
+        yield Scope(learner, deck=decks.get(key))
+    for key in _largest(learner.tags.values_list("key").annotate(size=Count("notetag"))):
+        yield Scope(learner, tag=key)
+
+
+def _largest(sizes: Iterable[tuple[str, int]]) -> list[str]:
+    totals = Counter[str]()
+    for key, size in sizes:
+        while key:
+            totals[key] += size
+            key = key.rpartition(LEVEL_SEPARATOR)[0]
+    return [key for key, size in totals.most_common(MOST_KEPT) if size >= WORTH_KEEPING]
