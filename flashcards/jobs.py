@@ -60,6 +60,13 @@ def enqueue(kind: str, owner: Learner | None, **arguments: Any) -> Job:
     return same or Job.objects.create(kind=kind, owner=owner, arguments=arguments)
 
 
+def retry(chosen: QuerySet[Job], now: datetime) -> int:
+    """Give those that have failed a fresh start, and say how many they were."""
+    fresh = {"attempts": 0, "progress": 0, "message": "", "finished_at": None}
+    failed = chosen.filter(state=Job.State.FAILED)
+    return failed.update(state=Job.State.WAITING, run_after=now, leased_until=now, **fresh)
+
+
 def enqueue_chores(now: datetime) -> None:
     Job.objects.filter(finished_at__lt=now - KEEP_FINISHED).delete()
     for name, kind in _kinds.items():

@@ -37,6 +37,15 @@ def projected(
     return replace(work, plan=plan, tree=tree, limits=caps)
 
 
+def recall_in_force(work: Workload, target: float) -> float:
+    """The open deck's or the learner's `target`, or what it has given way to."""
+    plan = work.plan
+    if not plan.gave_way:
+        return target
+    deck = plan.decks.get(work.scope.deck_id or 0)
+    return min(target, deck.target if deck else plan.mean_recall)
+
+
 def replan_pending(learner: Learner) -> bool:
     unfinished = [Job.State.WAITING, Job.State.RUNNING]
     return learner.jobs.filter(kind__in=["replan", "refit"], state__in=unfinished).exists()

@@ -80,9 +80,12 @@ class ViewForm(forms.Form):
 
     SPANS = [(28, _("4 weeks")), (91, _("3 months")), (364, _("A year"))]
 
-    span = forms.TypedChoiceField(choices=SPANS, coerce=int, required=False, empty_value=91)
+    span = forms.TypedChoiceField(choices=SPANS, coerce=int, required=False)
     find = forms.CharField(required=False)
     every_deck = forms.BooleanField(required=False)
+
+    def clean_span(self) -> int:
+        return self.cleaned_data["span"] or self.SPANS[1][0]
 
 
 class AskedForm(forms.Form):

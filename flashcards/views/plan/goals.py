@@ -99,15 +99,13 @@ def _outlook(request: LearnerRequest, work: Workload, target: float) -> dict[str
     every = [pk for pk in outlook.decks_in_order(work.tree) if pk in work.waiting]
     every = [pk for pk in every if pk != work.scope.deck_id]
     shown = _decks_shown(work, every, view)
-    in_force = work.plan.decks.get(work.scope.deck_id or 0, work.plan)
     return {
         "work": work,
         "view": view,
         "pending": outlook.replan_pending(work.learner),
         "notices": notices(work),
         "progress": outlook.progress(work, work.waiting),
-        "recall": min(target, in_force.target) if work.plan.gave_way else target,
-        "target": target,
+        "recall": outlook.recall_in_force(work, target),
         "pass_rate": leitner.pass_rate_for(mind_of(work.learner).model, target),
         "exams": outlook.exam_outlooks(work),
         "decks": outlook.deck_outlooks(work, shown),
