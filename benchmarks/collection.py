@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
-from flashcards.exchange.anki.writer import distinct, write_package
+from flashcards.exchange.anki import writer
 from flashcards.exchange.records import (
     DAY_MS,
     FIELD_SEPARATOR,
@@ -48,11 +48,9 @@ FIRST_ID = 1_500_000_000_000
 BASIC, REVERSED, CLOZE = range(FIRST_ID, FIRST_ID + 3)
 
 
-def write_collection(
-    path: Path, *, notes: int = NOTES, reviews: int = REVIEWS, seed: int = 0
-) -> Path:
+def write_package(path: Path, notes: int = NOTES, reviews: int = REVIEWS, seed: int = 0) -> Path:
     now_ms = int(time.time() * 1000)
-    write_package(make_collection(notes, reviews, seed, now_ms), path, now_ms=now_ms)
+    writer.write_package(make_collection(notes, reviews, seed, now_ms), path, now_ms=now_ms)
     return path
 
 
@@ -159,7 +157,7 @@ def _study(cards: list[CardRecord], total: int, random: np.random.Generator, tod
     last_day = today - 1 - (random.random(studied) * interval).astype(np.int64)
     offset_ms = (last_day - day) * DAY_MS + random.integers(8 * 3_600_000, 16 * 3_600_000, studied)
     reviews = np.concatenate(steps)
-    reviews["time_ms"] = distinct(reviews["time_ms"] + offset_ms[reviews["card_id"]])
+    reviews["time_ms"] = writer.distinct(reviews["time_ms"] + offset_ms[reviews["card_id"]])
     reviews["card_id"] = np.array([cards[index].id for index in chosen])[reviews["card_id"]]
     states = np.column_stack([chosen, last_day + interval, interval, answers, lapses, ease])
     for index, due_day, days, reps, lapsed, factor in states.tolist():
@@ -180,4 +178,4 @@ if __name__ == "__main__":
     parser.add_argument("--notes", type=int, default=NOTES)
     parser.add_argument("--reviews", type=int, default=REVIEWS)
     parser.add_argument("--seed", type=int, default=0)
-    write_collection(**vars(parser.parse_args()))
+    write_package(**vars(parser.parse_args()))

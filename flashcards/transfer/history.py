@@ -1,8 +1,10 @@
 """A file's review history as entries of Cairn's log."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
+from django.db import connection
 from numpy.typing import NDArray
 
 from flashcards.bulk import numeric_columns
@@ -12,7 +14,7 @@ from flashcards.models import Learner, Phase, Review
 from flashcards.models.learners import MOST_MINUTES
 from flashcards.transfer.batch import HiddenBatch, Work, slices
 
-ENTRIES_PER_STEP = 30_000
+ENTRIES_PER_STEP = 50_000
 NO_CARD = -1
 RECENT_DAYS = 60
 FEWEST_DAYS = 3
@@ -103,7 +105,11 @@ def not_yet_logged(learner: Learner, history: History, present_ids: Ints) -> His
     return history.only(~(doubtful & np.isin(times, logged_ms)))
 
 
-def write_history(batch: HiddenBatch, history: History, card_ids: Ints) -> Work[None]:
+def write_history(
+    batch: HiddenBatch, history: History, card_ids: Ints, *, all_hidden: bool
+) -> Work[None]:
+    # Looking up each entry's card would take longer than writing it, and hidden cards cannot go.
+    checks = connection.constraint_checks_disabled if all_hidden else nullcontext
     reviews = history.reviews
     columns = {
         "card_id": np.append(card_ids, 0)[history.card],
@@ -121,7 +127,8 @@ def write_history(batch: HiddenBatch, history: History, card_ids: Ints) -> Work[
             values["former_card"] = np.where(orphans, reviews["card_id"][part] % 2**52, -1)
             null = {"card_id": 0, "former_card": -1}
         rows = np.column_stack(list(values.values()))
-        batch.insert(Review, list(values), rows, fixed=batch.hidden, null=null)
+        with checks():
+            batch.insert(Review, list(values), rows, fixed=batch.hidden, null=null)
         yield share
 
 

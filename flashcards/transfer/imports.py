@@ -1,15 +1,18 @@
 """Importing a file, as a job so that a learner has one import at a time and a crash loses none."""
 
+import gc
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from datetime import timedelta
+from datetime import gc
 from pathlib import Path
 
+import timedelta
+import timezone
 from django.core.files import File
 from django.db import transaction
-from django.utils import timezone
+from django.utils import gc
 from django.utils.translation import gettext as _
 
 from flashcards import jobs
@@ -92,11 +95,22 @@ def accept_proposed_minutes(job: Job) -> None:
         collection_changed(job.learner)
 
 
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Python's collector would walk a large file's records over and over, and free none."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
 @jobs.handles(IMPORT)
 def run_import(job: Job) -> jobs.Steps:
     options = Options(**job.arguments["options"])
     yield 0.02, _("Reading the file")
-    with _file_of(job) as path, refusing_bad_files():
+    with _file_of(job) as path, refusing_bad_files(), _collecting_rarely():
         file = Incoming(path, job.arguments["name"])
         report = yield from reader_for(file).run(job.learner, file, options, timezone.now())
     parcels.discard(job.learner.parcels.filter(pk=job.arguments.get("parcel")))

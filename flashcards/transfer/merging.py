@@ -69,7 +69,7 @@ def import_collection(
         history = not_yet_logged(learner, History.of(collection.reviews, file_ids), cards.ids)
         importing = CardImport(batch, cards, history, now)
         yield from stage(importing.add_cards(), marks[2], marks[3], _("Adding cards"))
-        logging = write_history(batch, history, cards.ids)
+        logging = write_history(batch, history, cards.ids, all_hidden=not known)
         yield from stage(logging, marks[3], marks[4], _("Adding your history"))
         updated = yield from stage(importing.log_arrivals(known), marks[4], 1, _("Finishing"))
 

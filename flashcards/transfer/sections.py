@@ -82,11 +82,13 @@ include(Section(models.Review, key=("card", "time_ms", "kind")))
 include(Section(models.Exam))
 include(Section(models.DaysOff))
 include(Section(models.PastCalendar))
+include(Section(models.BacklogSample, key=("day",)))
 include(Section(models.SavedSearch, key=("name",)))
 
 leave_out(models.MemoryFit, because="it follows from the log")
 leave_out(models.StoredPlan, because="it follows from the cards and the settings")
 leave_out(models.StoredSummary, because="it follows from the log")
+leave_out(models.SprintClock, because="a sprint is over in minutes")
 leave_out(models.ArrivalLimit, because="it is the admin's")
 for _passing in (models.Job, models.Change, models.ChangeStep, models.OpenBatch, models.Parcel):
     leave_out(_passing, because="it is work in passing")
