@@ -5,14 +5,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from datetime import gc
+from datetime import timedelta
 from pathlib import Path
 
-import timedelta
-import timezone
 from django.core.files import File
 from django.db import transaction
-from django.utils import gc
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from flashcards import jobs
