@@ -30,7 +30,20 @@ if PUBLIC_URL:
         raise ImproperlyConfigured("CAIRN_URL must look like https://cairn.example.org")
     ALLOWED_HOSTS.append(_public.hostname)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+    if _public.scheme == "https":
+        SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+        SECURE_HSTS_SECONDS = 365 * 24 * 3600
+        # Whether other hosts of the domain need HTTPS too is not Cairn's to decide.
+        SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+TRUSTED_PROXY = env.str("CAIRN_TRUSTED_PROXY", "127.0.0.1")
+
+SENDS_MAIL = bool(env.str("EMAIL_URL", ""))
+if SENDS_MAIL:
+    globals().update(env.email_url("EMAIL_URL"))
+    DEFAULT_FROM_EMAIL = env.str("CAIRN_MAIL_FROM")
+    EMAIL_TIMEOUT = 20
+# Over plain HTTP browsers ignore this header, and log an error on every page.
+SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if PUBLIC_URL.startswith("https:") else None
 
 INSTALLED_APPS = [
     "cairn",
@@ -156,6 +169,14 @@ STATIC_URL = f"/static/{ASSETS_VERSION}/"
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_IMMUTABLE_FILE_TEST = "."
 MEDIA_ROOT = DATA_DIR / "media"
+STORAGES = {
+    "default": env.json(
+        "CAIRN_STORAGE", {"BACKEND": "django.core.files.storage.FileSystemStorage"}
+    ),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+BACKUP_DIR = Path(env.str("CAIRN_BACKUP_DIR", "") or DATA_DIR / "backups")
+BACKUPS_KEPT = env.int("CAIRN_BACKUPS_KEPT", 7)
 # Large uploads wait beside the data, because the system's temporary folder is often in memory.
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "tmp"
 FILE_UPLOAD_TEMP_DIR.mkdir(exist_ok=True)
@@ -185,6 +206,10 @@ SPECTACULAR_SETTINGS = {
 CELERY_BROKER_URL = REDIS_URL or "memory://"
 CELERY_BROKER_TRANSPORT_OPTIONS = {} if REDIS_URL else {"polling_interval": 0.1}
 CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_DEFAULT_QUEUE = "short"
+CELERY_TASK_QUEUES: dict[str, dict[str, str]] = {"short": {}, "long": {"routing_key": "long"}}
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
@@ -200,6 +225,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
+        "flashcards": {"level": env.str("CAIRN_LOG_LEVEL", "WARNING").upper()},
         "celery": {"level": "ERROR"},
         "kombu": {"level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},

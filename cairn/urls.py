@@ -8,5 +8,6 @@ urlpatterns = [
     path("", include("flashcards.urls")),
     path("api/", include("flashcards.api.urls")),
     path("account/", include("cairn.accounts.urls")),
+    path("", include("cairn.status")),
     path("admin/", admin.site.urls),
 ]

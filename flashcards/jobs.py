@@ -9,6 +9,7 @@ runs the short jobs that are waiting.
 import inspect
 import logging
 import threading
+import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -27,6 +28,7 @@ LEASE = timedelta(seconds=30)
 MOST_ATTEMPTS = 3
 RETRY_PAUSE = timedelta(seconds=10)
 KEEP_FINISHED = timedelta(days=30)
+_MOST_LEASED = 500
 
 Steps = Generator[tuple[float, str], None, Any]
 Handler = TypeVar("Handler", bound=Callable[[Job], Any])
@@ -80,22 +82,22 @@ def _runnable(now: datetime) -> QuerySet[Job]:
     return Job.objects.filter(Q(state=Job.State.WAITING, run_after__lte=now) | abandoned)
 
 
-def lease_ready(now: datetime) -> list[int]:
-    """The jobs that need a task sent. If its message is lost, the lease runs out."""
+def lease_ready(now: datetime) -> dict[int, str]:
+    """The kind of each job that needs a task sent. If its message is lost, the lease runs out."""
     ready = _runnable(now).filter(leased_until__lte=now)
-    ids = list(ready.order_by("pk").values_list("pk", flat=True))
-    if ids:
-        ready.filter(pk__in=ids).update(state=Job.State.WAITING, leased_until=now + LEASE)
-    return ids
+    kinds = dict(ready.order_by("pk").values_list("pk", "kind")[:_MOST_LEASED])
+    if kinds:
+        ready.filter(pk__in=kinds).update(state=Job.State.WAITING, leased_until=now + LEASE)
+    return kinds
+
+
+def is_long(kind: str) -> bool:
+    return kind in _kinds and inspect.isgeneratorfunction(_kinds[kind].handler)
 
 
 def run_waiting(*, owner: Learner | None = None, short_only: bool = False) -> None:
     """Run ready jobs here and now, and those that they ask for, until none can be claimed."""
-    kinds = [
-        name
-        for name, kind in _kinds.items()
-        if not (short_only and inspect.isgeneratorfunction(kind.handler))
-    ]
+    kinds = [name for name in _kinds if not (short_only and is_long(name))]
     scope = Q(kind__in=kinds) & (Q(owner=owner) if owner else Q())
     while True:
         ids = _runnable(timezone.now()).filter(scope).order_by("pk").values_list("pk", flat=True)
@@ -110,6 +112,7 @@ def run(job_id: int, *, between_steps: Callable[[float, str], None] | None = Non
     job = Job.objects.select_related("owner").get(pk=job_id)
     # A run that lost its lease must not write over the run that took its place.
     row = Job.objects.filter(pk=job_id, attempts=job.attempts)
+    started = time.monotonic()
     try:
         if job.attempts > MOST_ATTEMPTS:
             raise Refused(_("This was interrupted too many times, and has been given up."))
@@ -123,6 +126,7 @@ def run(job_id: int, *, between_steps: Callable[[float, str], None] | None = Non
         logger.exception("Job %s failed", job)
         _retry_or_fail(job, row)
     else:
+        logger.info("Job %s for %s took %.1f s", job, job.owner_id, time.monotonic() - started)
         row.update(
             state=Job.State.DONE, progress=1, message="", result=result, finished_at=timezone.now()
         )

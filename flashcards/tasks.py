@@ -6,8 +6,8 @@ from flashcards import jobs
 
 @shared_task
 def dispatch() -> None:
-    for job_id in jobs.lease_ready(timezone.now()):
-        run_job.delay(job_id)
+    for job_id, kind in jobs.lease_ready(timezone.now()).items():
+        run_job.apply_async((job_id,), queue="long" if jobs.is_long(kind) else "short")
 
 
 @shared_task

@@ -8,13 +8,15 @@ from django.apps import apps
 from django.core.files.base import ContentFile
 from django.urls import URLResolver, get_resolver
 from django.utils import timezone
+from django.utils.http import urlsafe_base64_encode
 
 from cairn.accounts.models import Invitation
 from flashcards.actions import act_on_cards
 from flashcards.library.bin import bin_notes
 from flashcards.library.media import add_media
-from flashcards.models import DaysOff, Exam
+from flashcards.models import DaysOff, Exam, Job
 from flashcards.study.answering import answer_card
+from flashcards.transfer.parcels import store_parcel
 from tests.factories import make_note
 
 SECRET = "zqxsecret"
@@ -31,6 +33,8 @@ def furnish(learner):
     note.note_type.save()
     answer = answer_card(learner=learner, card_id=card.pk, answer_id=uuid4(), grade=1, now=now)
     binned = make_note(learner, f"{SECRET} binned", deck=card.deck.name)
+    table = ContentFile(f"{SECRET},{SECRET}".encode())
+    parcel = store_parcel(learner=learner, name=f"{SECRET}.csv", file=table)
     soon = now.date() + timedelta(days=20)
     return {
         "deck_id": card.deck_id,
@@ -52,6 +56,12 @@ def furnish(learner):
             learner=learner, action="flag", card_ids=[card.pk], arguments={"flag": 1}, now=now
         ).pk,
         "savedsearch_id": learner.saved_searches.create(name=SECRET, query=SECRET).pk,
+        "parcel_id": parcel.pk,
+        "job_id": Job.objects.create(
+            owner=learner, kind="import", state="failed", message=SECRET, arguments={"name": SECRET}
+        ).pk,
+        "uidb64": urlsafe_base64_encode(str(learner.pk).encode()),
+        "token": "not-a-token",
         "code": "not-an-invitation",
     }
 

@@ -76,7 +76,9 @@ class SignIn(auth_views.LoginView):
         return super().get(request) if User.objects.exists() else redirect("home")
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        return super().get_context_data(sign_up_is_open=joining.sign_up_is_open(), **kwargs)
+        return super().get_context_data(
+            sign_up_is_open=joining.sign_up_is_open(), sends_mail=settings.SENDS_MAIL, **kwargs
+        )
 
 
 class ChangePassword(SuccessMessageMixin, auth_views.PasswordChangeView):  # type: ignore[type-arg]

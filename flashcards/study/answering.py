@@ -127,8 +127,6 @@ def _schedule(learner: Learner, card: Card, answer: Review, now: datetime) -> No
         delay_days=delay,
         grade=answer.grade,
         seconds=None if answer.duration_ms is None else answer.duration_ms / 1000,
-        deck=card.deck_id,
-        note=card.note_id,
     )
     apply_entry(card, answer)
     [remembered] = memory_columns(mind.model, memory, [answer.time_ms])

@@ -1,6 +1,7 @@
 import socket
 import tempfile
 from typing import Any
+from urllib.parse import urlsplit
 
 import ifaddr
 import segno
@@ -24,9 +25,10 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--lan", action="store_true", help="let other devices connect")
+        parser.add_argument("--host", default="127.0.0.1", help="where a proxy reaches Cairn")
         parser.add_argument("--port", type=int, default=settings.PORT)
 
-    def handle(self, *, lan: bool, port: int, **options: Any) -> None:
+    def handle(self, *, lan: bool, host: str, port: int, **options: Any) -> None:
         call_command("migrate", interactive=False, verbosity=0)
         tempfile.tempdir = str(settings.FILE_UPLOAD_TEMP_DIR)
         lan_hosts = _lan_addresses() if lan else []
@@ -36,9 +38,12 @@ class Command(BaseCommand):
         try:
             server = create_server(
                 get_wsgi_application(),
-                host="0.0.0.0" if lan else "127.0.0.1",
+                host="0.0.0.0" if lan else host,
                 port=port,
                 threads=8,
+                # Each open study page keeps a connection; select() cannot watch that many.
+                connection_limit=900,
+                asyncore_use_poll=True,
                 ident="Cairn",
                 max_request_body_size=LARGEST_REQUEST_BYTES,
                 **_proxy_options(),
@@ -81,7 +86,8 @@ def _lan_addresses() -> list[str]:
 def _proxy_options() -> dict[str, Any]:
     if settings.PUBLIC_URL:
         return {
-            "trusted_proxy": "127.0.0.1",
+            "url_scheme": urlsplit(settings.PUBLIC_URL).scheme,
+            "trusted_proxy": settings.TRUSTED_PROXY,
             "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
         }
     # The set-up page looks at these headers to tell a proxied stranger from a local visitor.
