@@ -1,12 +1,14 @@
 """What a chart's numbers mean: their range, their ticks and how they are written."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 
 import numpy as np
 from django.utils.formats import date_format
+from django.utils.translation import get_language, gettext_noop
 from django.utils.translation import gettext as _
 from numpy.typing import ArrayLike, NDArray
 
@@ -14,6 +16,23 @@ Floats = NDArray[np.float64]
 
 # As many labels as fit side by side at 320 px.
 MOST_TICKS = 5
+FULL_DATE, SHORT_DATE, MONTH_AND_YEAR = (
+    gettext_noop("j M Y"),
+    gettext_noop("j M"),
+    gettext_noop("M Y"),
+)
+
+
+def written_days(days: Iterable[float], pattern: str = FULL_DATE) -> list[str]:
+    """Days as text in the reader's language; `pattern` is a date format, before translation."""
+    language = get_language()
+    return [_written_day(int(day), pattern, language) for day in days]
+
+
+@lru_cache(maxsize=20_000)
+def _written_day(day: int, pattern: str, language: str) -> str:
+    # Django takes longer to write a chart's dates than it takes to draw the chart.
+    return date_format(date.fromordinal(day), _(pattern))
 
 
 @dataclass(frozen=True)
@@ -37,6 +56,9 @@ class Axis:
 
     def text(self, value: float) -> str:
         return f"{value:,.0f}" if self.whole or abs(value) >= 100 else f"{value:.3g}"
+
+    def texts(self, values: Iterable[float]) -> list[str]:
+        return [self.text(value) for value in values]
 
     def ticks(self, scale: Scale) -> list[tuple[float, str]]:
         step = self._step(scale.high - scale.low)
@@ -87,20 +109,26 @@ class DateAxis(Axis):
     """Days as `date.toordinal()`. A fraction is a time within the day."""
 
     def text(self, value: float) -> str:
-        return date_format(date.fromordinal(int(value)), _("j M Y"))
+        return written_days([value])[0]
+
+    def texts(self, values: Iterable[float]) -> list[str]:
+        return written_days(values)
 
     def ticks(self, scale: Scale) -> list[tuple[float, str]]:
         first, last = math.ceil(scale.low), math.floor(scale.high)
         if last - first < 100:
             every = next(n for n in (1, 2, 3, 7, 14, 28) if (last - first) // n < MOST_TICKS - 1)
-            days = map(date.fromordinal, range(first, last + 1, every))
-            return [(day.toordinal(), date_format(day, _("j M"))) for day in days]
+            days = range(first, last + 1, every)
+            return list(zip(days, written_days(days, SHORT_DATE), strict=True))
         start, end = date.fromordinal(first - 1), date.fromordinal(last)
         months = range(start.year * 12 + start.month, end.year * 12 + end.month)
         steps = (1, 2, 3, 6, 12, 24, 60, 120, 1200, 120_000)
         every = next(n for n in steps if len(months) <= n * MOST_TICKS)
         firsts = [date(n // 12, n % 12 + 1, 1) for n in months if n % every == 0]
-        return [(d.toordinal(), date_format(d, "Y" if d.month == 1 else "M")) for d in firsts]
+        return [
+            (d.toordinal(), str(d.year) if d.month == 1 else written_days([d.toordinal()], "M")[0])
+            for d in firsts
+        ]
 
 
 @dataclass(frozen=True)

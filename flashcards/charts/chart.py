@@ -24,12 +24,10 @@ class Table:
 
     @property
     def body(self) -> SafeString:
-        # A template's loop over every cell would take longer than all the rest of the chart.
-        rows = (
-            f'<tr><th scope="row">{escape(first)}<td>{"<td>".join(map(escape, rest))}'
-            for first, *rest in self.rows
-        )
-        return mark_safe("".join(rows))
+        # Escaped in one go: a template's loop over the cells would take longer than the chart.
+        text = escape("\x1e".join("\x1f".join(row) for row in self.rows))
+        row = '<tr><th scope="row">'
+        return mark_safe(text and row + text.replace("\x1e", row).replace("\x1f", "<td>"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,12 +98,10 @@ class Chart:
         if len(xs) > MOST_ROWS and not any(isinstance(s, Bars) for s in self.series):
             xs = [xs[round(at)] for at in np.linspace(0, len(xs) - 1, MOST_ROWS)]
         heading = self.x.label or (_("Date") if isinstance(self.x, DateAxis) else self.title)
+        cells = ([self.y.text(column[x]) if x in column else "–" for x in xs] for column in columns)
         return Table(
             [heading, *(series.label for series in self.series)],
-            [
-                [self.x.text(x), *(self.y.text(c[x]) if x in c else "–" for c in columns)]
-                for x in xs
-            ],
+            list(zip(self.x.texts(xs), *cells, strict=True)),
         )
 
 

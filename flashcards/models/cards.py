@@ -27,6 +27,7 @@ class Flag(models.IntegerChoices):
 # Carried in the queue's indexes, so that counting a day's work never has to visit the table.
 _AVAILABILITY = ["suspended", "buried_until_ms", "deletion", "batch"]
 _ACTIVE = Q(suspended=False, deletion=None)
+OFTEN_LAPSED = Q(lapses__gte=4)
 # True of every card. Only a query that says so can use the `card_browse` index, which SQLite
 # would otherwise prefer even to a lookup by id.
 BROWSING = Q(ordinal__gte=0)
@@ -89,6 +90,7 @@ class Card(Importable, Binnable):
                 condition=BROWSING,
                 name="card_browse",
             ),
+            models.Index(fields=["owner", "lapses"], condition=OFTEN_LAPSED, name="card_lapsing"),
             bin_index("card_bin"),
         ]
 

@@ -7,14 +7,13 @@ class StoredSummary(models.Model):
     """A long log, digested for the progress page. It follows from the log and can be made again."""
 
     owner = models.OneToOneField(Learner, models.CASCADE, primary_key=True)
-    # New with each summary, so that a process can keep the one that it has already read.
+    # New with each summary; it names the file that holds the arrays.
     version = models.UUIDField()
     layout = models.PositiveSmallIntegerField()
     made_at = models.DateTimeField()
     # How far it reaches: the learner's `published_batch`, and the id of the log's last entry.
     batch = models.PositiveIntegerField()
     last_entry = models.BigIntegerField()
-    data = models.BinaryField()
 
     def __str__(self) -> str:
         return f"Summary of {self.owner}"

@@ -6,12 +6,12 @@ from datetime import datetime
 from flashcards.bulk import numeric_columns
 from flashcards.memory import Grade
 from flashcards.models import Card, Learner, MemoryFit, Phase
-from flashcards.stats.calibration import RECENT_REVIEWS, Calibration, calibration, tabulate
+from flashcards.models.cards import OFTEN_LAPSED
+from flashcards.stats.calibration import RECENT_ENTRIES, Calibration, calibration, tabulate
 from flashcards.stats.summaries import read_log
 from flashcards.study.memories import mind_of
 
-# A card keeps lapsing if it has been forgotten this often, and still lasts less than this.
-FEWEST_LAPSES = 4
+# A card that has often lapsed is no longer a trouble once it lasts this long.
 RECOVERED_DAYS = 30
 MOST_LISTED = 20
 
@@ -30,12 +30,11 @@ class Accuracy:
 def accuracy_of(*, learner: Learner, now: datetime) -> Accuracy:
     """Raises `NotReady` while the worker reads a long log."""
     backtest = read_log(learner, now).summary.backtest
-    reviews = learner.reviews.filter(predicted__isnull=False, phase=Phase.REVIEW)
-    latest = reviews.order_by("-time_ms")[:RECENT_REVIEWS]
-    predicted, grade = numeric_columns(latest, "predicted", "grade")
-    lapsing = learner.cards.filter(
-        lapses__gte=FEWEST_LAPSES, strength__lt=RECOVERED_DAYS, suspended=False
-    )
+    times = learner.all_reviews.order_by("-time_ms").values_list("time_ms", flat=True)
+    since_ms = next(iter(times[RECENT_ENTRIES : RECENT_ENTRIES + 1]), 0)
+    reviews = learner.reviews.filter(time_ms__gte=since_ms, phase=Phase.REVIEW)
+    predicted, grade = numeric_columns(reviews.exclude(predicted=None), "predicted", "grade")
+    lapsing = learner.cards.filter(OFTEN_LAPSED, strength__lt=RECOVERED_DAYS, suspended=False)
     return Accuracy(
         recorded=calibration(tabulate(predicted, grade > Grade.AGAIN)),
         backtested=calibration(backtest),

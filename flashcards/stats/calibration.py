@@ -5,14 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from flashcards.leitner.costs import SAME_SITTING_SECONDS
-from flashcards.memory import Grade, RecallModel, ReviewLog
+from flashcards.memory import Grade, RecallModel, ReviewLog, refit
 from flashcards.memory.log import Bools, Floats
 
 BAND_FLOORS = (0, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.93, 0.96)
-# Habits change, so only the latest reviews count.
-RECENT_REVIEWS = 10_000
+# Habits change, so only the latest entries of the log count.
+RECENT_ENTRIES = 10_000
 # With fewer reviews, a band's pass rate is mostly luck.
 FEWEST_IN_BAND = 20
+# A shorter history is tested whole, on the model that every learner starts with.
+FEWEST_TO_FIT = 1000
 
 
 @dataclass(frozen=True)
@@ -44,13 +46,19 @@ def calibration(table: Floats) -> Calibration | None:
 
 
 def backtest(history: ReviewLog) -> Floats:
-    """By the shipped model, since the learner's own was fitted to these very answers."""
+    """The latest reviews, as predicted by a model that was fitted only to those before them."""
     if not len(history):
         return tabulate(np.zeros(0), np.zeros(0, np.bool_))
-    history = history[np.isin(history.card, history.card[-3 * RECENT_REVIEWS :])]
-    predicted = RecallModel.prior().replay(history, rows=True).scheduled
+    model, cut = RecallModel.prior(), 0
+    if len(history) > FEWEST_TO_FIT:
+        cut = len(history) - min(len(history) // 4, RECENT_ENTRIES)
+        fitted = refit(history[:cut], model)
+        model = fitted.model if fitted.adopt else model
+    tested = len(history) - cut
+    history = history[np.isin(history.card, history.card[cut:])]
+    predicted = model.replay(history, rows=True).scheduled
     order, rested = np.argsort(history.card, kind="stable"), np.zeros(len(history), np.bool_)
     rested[order] = np.diff(history.time_ms[order], prepend=0) >= 1000 * SAME_SITTING_SECONDS
-    rested[: -3 * RECENT_REVIEWS] = False
-    rows = np.flatnonzero(rested & ~np.isnan(predicted))[-RECENT_REVIEWS:]
+    rested[:-tested] = False
+    rows = rested & ~np.isnan(predicted)
     return tabulate(predicted[rows], history.grade[rows] > Grade.AGAIN)

@@ -6,7 +6,7 @@ from datetime import datetime
 import numpy as np
 from django.utils.translation import gettext as _
 
-from flashcards.charts import Chart, DateAxis, Dots, Line, PercentAxis, Rule
+from flashcards.charts import Chart, DateAxis, Dots, Line, PercentAxis, Rule, Table
 from flashcards.days import DAY_MS, MINUTE_MS, from_ms, to_ms
 from flashcards.leitner import box_of
 from flashcards.memory import Grade, RecallModel
@@ -115,7 +115,7 @@ def _curve(learner: Learner, model: RecallModel, card: Card, now_ms: int) -> Cha
     if not len(history):
         return None
     strength = model.replay(history, rows=True).strength_after.copy()
-    # The card's own log lacks the form of each day, which its stored strength has.
+    # The card's own log lacks the learner's usual answer time, which its stored strength has.
     strength[-1] = card.strength
     starts_ms = history.time_ms
     now_ms = max(now_ms, int(starts_ms[-1]))
@@ -139,26 +139,28 @@ def _curve(learner: Learner, model: RecallModel, card: Card, now_ms: int) -> Cha
 
     passed, forgot = history.grade > Grade.AGAIN, history.grade == Grade.AGAIN
     answers = [
-        Dots(_("Remembered"), days(starts_ms[passed]), np.nan_to_num(at_answer[passed], nan=1)),
-        Dots(
-            _("Forgot"),
-            days(starts_ms[forgot]),
-            np.nan_to_num(at_answer[forgot], nan=1),
-            tone="danger",
-        ),
+        Dots(_("Remembered"), days(starts_ms[passed]), at_answer[passed]),
+        Dots(_("Forgot"), days(starts_ms[forgot]), at_answer[forgot], tone="danger"),
     ]
+    rows = [
+        [day_text(int(days(at_ms))), percent(recall), _("Remembered") if grade > 1 else _("Forgot")]
+        for at_ms, recall, grade in zip(starts_ms, at_answer, history.grade, strict=True)
+        if grade and recall > 0
+    ]
+    rows.append([day_text(today), percent(ahead[0]), _("Now")])
     summary = _("After the last answer, recall takes about %s to fall to 90%%.")
     return Chart(
         title=_("Forgetting curve"),
-        summary=summary % span(card.strength),
+        summary=summary % span(float(model.delay_for(card.strength, 0.9))),
         x=DateAxis(),
         y=PercentAxis(),
         series=[
             Line(_("Estimated recall"), days(starts_ms[:, None] + gaps_ms).ravel(), past.ravel()),
             Line(_("If left alone"), days(ahead_ms), ahead, dashed=True),
-            *(dots for dots in answers if len(dots.xs)),
+            *(dots for dots in answers if np.isfinite(dots.ys).any()),
         ],
         rules=[] if card.suspended else [Rule(_("Due"), x=float(days(card.due_ms)), tone="warn")],
+        table=Table([_("Date"), _("Estimated recall"), _("What")], rows),
     )
 
 

@@ -1,10 +1,7 @@
 """The charts of the progress and memory pages, each with a sentence that says what it shows."""
 
-from datetime import date
 
 import numpy as np
-from django.contrib.humanize.templatetags.humanize import intcomma
-from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -20,6 +17,7 @@ from flashcards.charts import (
     Rule,
     Table,
 )
+from flashcards.charts.axes import written_days
 from flashcards.leitner import BOX_FLOORS
 from flashcards.stats.calibration import Calibration
 from flashcards.stats.progress import Progress
@@ -27,14 +25,15 @@ from flashcards.templatetags.cairn import minutes, percent, span
 
 # With fewer reviews, a point on the chart of pass rates would be mostly luck.
 FEWEST_REVIEWS = 5
+_COUNTS = Axis(whole=True)
 
 
 def day_text(day: int) -> str:
-    return date_format(date.fromordinal(day), _("j M Y"))
+    return written_days([day])[0]
 
 
 def count_text(amount: float) -> str:
-    return intcomma(round(amount))
+    return _COUNTS.text(amount)
 
 
 def known_chart(progress: Progress) -> Chart:
@@ -56,7 +55,7 @@ def known_chart(progress: Progress) -> Chart:
         title=_("Cards known"),
         summary=summary,
         x=DateAxis(),
-        y=Axis(whole=True),
+        y=_COUNTS,
         series=[
             Line(_("Known"), knowledge.days, knowledge.known, filled=True),
             Line(_("Seen"), knowledge.days, knowledge.seen, tone="muted", dashed=True),
@@ -113,7 +112,9 @@ def pass_chart(progress: Progress) -> Chart:
     ) % {"rate": percent(passes.rate), "count": count_text(reviews), "expected": percent(expected)}
     shown = passes.reviews >= FEWEST_REVIEWS
     rates = passes.passes / np.where(shown, passes.reviews, np.nan)
-    rows = zip(passes.days.tolist(), passes.reviews.tolist(), passes.passes.tolist(), strict=True)
+    rows = zip(
+        written_days(passes.days), passes.reviews.tolist(), passes.passes.tolist(), strict=True
+    )
     return Chart(
         title=_("Pass rate"),
         summary=summary if reviews else _("No card came back for review in this period."),
@@ -123,7 +124,7 @@ def pass_chart(progress: Progress) -> Chart:
         rules=[Rule(_("Expected by the plan"), y=expected, tone="warn")],
         table=Table(
             [_("Up to"), _("Reviews"), _("Passed")],
-            [[day_text(day), count_text(n), percent(ok / n)] for day, n, ok in rows if n],
+            [[day, count_text(n), percent(ok / n)] for day, n, ok in rows if n],
         ),
     )
 
@@ -145,7 +146,7 @@ def flow_chart(progress: Progress) -> Chart:
         title=_("Flow through the boxes"),
         summary=summary % {name: count_text(count) for name, count in counts.items()},
         x=NamedAxis(_("Box"), names=names),
-        y=Axis(whole=True),
+        y=_COUNTS,
         series=[
             Bars(_("Moved up from it"), boxes, flow.rose),
             Bars(_("Fell back from it"), boxes, -flow.fell, tone="danger"),

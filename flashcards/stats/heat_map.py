@@ -2,17 +2,15 @@
 
 from dataclasses import dataclass
 from datetime import date
-from itertools import groupby
 
 import numpy as np
-from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from flashcards.charts import Table
+from flashcards.charts.axes import MONTH_AND_YEAR, written_days
 from flashcards.memory.log import Floats, Ints
 from flashcards.stats.figures import count_text
 from flashcards.stats.progress import Work
-from flashcards.templatetags.cairn import minutes
 
 WEEKS_IN_HALF = 26
 SHADES = 4
@@ -62,20 +60,22 @@ def _half(days: Ints, shades: Ints) -> Half:
         for shade in range(SHADES + 1)
     ]
     # A name needs two weeks of room after it.
-    mondays = map(date.fromordinal, days[::7][: WEEKS_IN_HALF - 2].tolist())
+    mondays = days[::7][: WEEKS_IN_HALF - 2].tolist()
     months = [
-        (f"{week / WEEKS_IN_HALF:.1%}", date_format(monday, "M"))
-        for week, monday in enumerate(mondays)
-        if monday.day <= 7
+        (f"{week / WEEKS_IN_HALF:.1%}", name)
+        for week, name in enumerate(written_days(mondays, "M"))
+        if date.fromordinal(mondays[week]).day <= 7
     ]
     return Half(paths, months)
 
 
 def _by_month(days: Ints, answers: Floats, seconds: Floats) -> Table:
-    rows, start = [], 0
-    for month, dates in groupby(date.fromordinal(day).replace(day=1) for day in days.tolist()):
-        span = slice(start, start := start + len(list(dates)))
-        if studied := np.count_nonzero(answers[span]):
-            totals = count_text(answers[span].sum()), minutes(seconds[span].sum() / 60)
-            rows.append([date_format(month, _("M Y")), str(studied), *totals])
-    return Table([_("Month"), _("Days"), _("Answers"), _("Time")], rows[::-1])
+    starts = [n for n, day in enumerate(days.tolist()) if not n or date.fromordinal(day).day == 1]
+    sums = np.add.reduceat(np.column_stack([answers > 0, answers, seconds]), starts).tolist()
+    months = zip(written_days(days[starts], MONTH_AND_YEAR), sums, strict=True)
+    rows = [
+        [month, count_text(studied), count_text(answered), count_text(spent / 60)]
+        for month, (studied, answered, spent) in months
+        if studied
+    ]
+    return Table([_("Month"), _("Days"), _("Answers"), _("Minutes")], rows[::-1])

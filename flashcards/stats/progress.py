@@ -137,7 +137,7 @@ def progress_of(*, scope: Scope, period: Period, now: datetime) -> Progress:
         passes=_passes(activity, first_day, today),
         flow=Flow(in_boxes[1:], rose[1:], fell[1:], arrived=round(rose[0])),
         outlook=outlook_of(scope, model, members.due_ms, today),
-        weakest_tags=weakest_tags(scope, summary, cards, recall),
+        weakest_tags=weakest_tags(scope, reading, cards, recall),
     )
 
 

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import lru_cache
-from uuid import UUID, uuid4
+from uuid import uuid4
 
 import numpy as np
 from django.db import transaction
@@ -16,8 +15,9 @@ from django.utils.translation import gettext as _
 from flashcards import jobs
 from flashcards.bulk import numeric_columns
 from flashcards.memory import ReviewLog
-from flashcards.memory.log import Ints
+from flashcards.memory.log import Floats, Ints
 from flashcards.models import LEVEL_SEPARATOR, Card, Job, Learner, NoteTag, Review, StoredSummary
+from flashcards.stats import shelf
 from flashcards.stats.calibration import backtest
 from flashcards.stats.itinerary import Itinerary
 from flashcards.stats.sampling import DAYS_AHEAD, days_to_keep, ends_ms
@@ -53,6 +53,7 @@ class Reading:
     changed: Ints
     # Entries since then whose card is gone for good.
     orphans: list[int]
+    stored: bool = True
 
     def fresh_traces(self, members: Members) -> Traces:
         ids, orphans = self.changed, self.orphans
@@ -66,18 +67,20 @@ class Reading:
 
 
 def read_log(learner: Learner, now: datetime) -> Reading:
-    itinerary = Itinerary.of(learner)
-    stored = _usable(learner).defer("data").first()
-    if stored is None:
+    itinerary, found = Itinerary.of(learner), _stored(learner)
+    if found is None:
         if _is_long(learner):
             raise NotReady(_summary_on_its_way(learner))
-        return Reading(_summarise(learner, itinerary), itinerary, np.zeros(0, np.int64), [])
+        cards = Card.objects.filter(pk__in=learner.log.values("card"))
+        history = load_history(learner.reviews, cards)
+        summary = _summarise(learner, itinerary, history, backtest(_unpredicted(learner, history)))
+        return Reading(summary, itinerary, np.zeros(0, np.int64), [], stored=False)
+    stored, summary = found
     entries, cards = numeric_columns(_tail(stored), "pk", "card")
     changed = np.unique(cards[~np.isnan(cards)]).astype(np.int64)
     orphans = entries[np.isnan(cards)].astype(np.int64).tolist()
     if len(changed) + len(orphans) > TOO_LONG_TAIL:
         raise NotReady(_summary_on_its_way(learner))
-    summary = _stored_summary(learner.pk, stored.version)
     is_old = now - stored.made_at > timedelta(days=DAYS_AHEAD - 2)
     if is_old or len(changed) > LONG_TAIL or summary.itinerary_key != itinerary.key:
         _summary_on_its_way(learner)
@@ -97,28 +100,39 @@ def summarise_job(job: Job) -> jobs.Steps:
         reach = {"batch": learner.published_batch, "last_entry": last_entry_id()}
     if not _is_long(learner):
         StoredSummary.objects.filter(owner=learner).delete()
+        shelf.clear(learner.pk)
         return
     yield 0.1, _("Reading your history")
-    summary = _summarise(learner, Itinerary.of(learner), stored=True)
-    yield 0.7, _("Adding it up")
+    history = load_history(learner.reviews, learner.all_cards.all())
+    yield 0.4, _("Reading your history")
+    # Only an import adds to the history that came without predictions.
+    earlier = _stored(learner)
+    tested = earlier[1].backtest if earlier else backtest(_unpredicted(learner, history))
+    yield 0.6, _("Adding it up")
+    summary = _summarise(learner, Itinerary.of(learner), history, tested)
+    yield 0.8, _("Adding it up")
     today = learner.calendar.today(now)
     days = days_to_keep(int(summary.traces.rows["day"].min(initial=today)), today)
     members = (scope.members() for scope in _large_scopes(learner))
-    data = summary.keeping(members, ends_ms(learner.calendar, days)).to_bytes()
-    stored = StoredSummary(owner=learner, version=uuid4(), layout=LAYOUT, made_at=now, **reach)
-    stored.data = data
-    stored.save()
+    version = uuid4()
+    shelf.write(learner.pk, version, summary.keeping(members, ends_ms(learner.calendar, days)))
+    StoredSummary(owner=learner, version=version, layout=LAYOUT, made_at=now, **reach).save()
+    shelf.clear(learner.pk, keep=version)
 
 
 @jobs.handles("renew summaries", every=timedelta(hours=12))
 def renew_summaries(job: Job) -> None:
-    for stored in StoredSummary.objects.select_related("owner").defer("data"):
+    for stored in StoredSummary.objects.select_related("owner"):
         if _tail(stored).exists():
             request_summary(stored.owner)
 
 
-def _usable(learner: Learner) -> QuerySet[StoredSummary]:
-    return StoredSummary.objects.filter(owner=learner, layout=LAYOUT, batch=learner.published_batch)
+def _stored(learner: Learner) -> tuple[StoredSummary, Summary] | None:
+    for stored in StoredSummary.objects.filter(owner=learner):
+        is_usable = (stored.layout, stored.batch) == (LAYOUT, learner.published_batch)
+        if is_usable and (summary := shelf.read(learner.pk, stored.version)):
+            return stored, summary
+    return None
 
 
 def _is_long(learner: Learner) -> bool:
@@ -135,20 +149,15 @@ def _summary_on_its_way(learner: Learner) -> Job:
     return running or jobs.enqueue(JOB, learner)
 
 
-@lru_cache(maxsize=8)
-def _stored_summary(owner_id: int, version: UUID) -> Summary:
-    # Should a newer one have just taken its place, the longer tail is still right for it.
-    rows = StoredSummary.objects.values_list("data", flat=True)
-    return Summary.from_bytes(rows.get(owner=owner_id))
-
-
-def _summarise(learner: Learner, itinerary: Itinerary, *, stored: bool = False) -> Summary:
-    """One that is `stored` must know the tags of cards that are yet to be answered."""
-    model, history = mind_of(learner).model, load_history(learner.reviews, learner.all_cards.all())
+def _summarise(
+    learner: Learner, itinerary: Itinerary, history: ReviewLog, tested: Floats
+) -> Summary:
+    model = mind_of(learner).model
     traces = trace(model, history, load_practice(learner.reviews), itinerary)
     last_link = NoteTag.objects.aggregate(last=Max("pk"))["last"] or 0
     links = NoteTag.objects.filter(tag__in=learner.tags, batch__lte=learner.published_batch)
-    if not stored:
+    # A summary that is stored must know the tags of cards that are yet to be answered too.
+    if not _is_long(learner):
         links = links.filter(note__in=traces.cards["note"].tolist())
     notes, tags = numeric_columns(links.order_by("note"), "note", "tag").astype(np.int64)
     no_cards, nothing = np.zeros((1, len(traces.cards)), np.bool_), np.zeros(0, np.int64)
@@ -159,7 +168,7 @@ def _summarise(learner: Learner, itinerary: Itinerary, *, stored: bool = False) 
         tagged_notes=notes,
         tags=tags,
         last_link=np.array(last_link),
-        backtest=backtest(_before_first_prediction(learner, history)),
+        backtest=tested,
         worked=no_cards,
         days=nothing,
         activity=np.zeros((1, 0, COLUMNS)),
@@ -169,7 +178,8 @@ def _summarise(learner: Learner, itinerary: Itinerary, *, stored: bool = False) 
     )
 
 
-def _before_first_prediction(learner: Learner, history: ReviewLog) -> ReviewLog:
+def _unpredicted(learner: Learner, history: ReviewLog) -> ReviewLog:
+    """The history from before the first answer that had a prediction stored with it."""
     predicted = learner.all_reviews.filter(predicted__isnull=False).order_by("time_ms")
     first_ms = predicted.values_list("time_ms", flat=True).first()
     return history if first_ms is None else history[history.time_ms < first_ms]

@@ -5,10 +5,8 @@ them, and adds and takes away the cards that differ. So a summary stays exact wh
 tagged, suspended or deleted, and a card that is answered again can be left out of it.
 """
 
-import io
-import json
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -92,23 +90,6 @@ class Summary:
         if itinerary.key == self.itinerary_key:
             return self
         return replace(self, traces=self.traces.dated(itinerary), worked=self.worked[:1])
-
-    def to_bytes(self) -> bytes:
-        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
-        arrays |= vars(arrays.pop("traces")) | {"model": json.dumps(self.model.to_dict())}
-        buffer = io.BytesIO()
-        np.savez(buffer, allow_pickle=False, **arrays)
-        return buffer.getvalue()
-
-    @classmethod
-    def from_bytes(cls, data: bytes | memoryview) -> Self:
-        arrays = dict(np.load(io.BytesIO(data)))
-        return cls(
-            model=RecallModel.from_dict(json.loads(arrays.pop("model").item())),
-            itinerary_key=arrays.pop("itinerary_key").item(),
-            traces=Traces(arrays.pop("cards"), arrays.pop("rows")),
-            **arrays,
-        )
 
 
 def choose(traces: Traces, members: Members) -> tuple[Bools, Bools]:

@@ -8,6 +8,7 @@ from django.db.models import Count, QuerySet
 from flashcards.memory.log import Floats, Ints
 from flashcards.models import NoteTag
 from flashcards.stats.scope import Scope, integers
+from flashcards.stats.summaries import Reading
 from flashcards.stats.summary import Summary
 from flashcards.stats.traces import Records, ranges
 
@@ -25,8 +26,9 @@ class WeakTag:
     pass_rate: float | None
 
 
-def weakest_tags(scope: Scope, summary: Summary, cards: Records, recall: Floats) -> list[WeakTag]:
+def weakest_tags(scope: Scope, reading: Reading, cards: Records, recall: Floats) -> list[WeakTag]:
     """By recall now and pass rate together, so that both neglect and difficulty show."""
+    summary = reading.summary
     weights = np.array([np.ones(len(cards)), recall, cards["reviews"], cards["passes"]])
     order = np.argsort(cards["note"], kind="stable")
     notes, weights = cards["note"][order], weights[:, order]
@@ -35,7 +37,7 @@ def weakest_tags(scope: Scope, summary: Summary, cards: Records, recall: Floats)
 
     learner = scope.learner
     links = NoteTag.objects.filter(batch__lte=learner.published_batch)
-    newer = NoteTag.objects.filter(pk__gt=int(summary.last_link)).values("tag").distinct()
+    newer = NoteTag.objects.filter(pk__gt=int(summary.last_link)).values("tag")
     stale = set(learner.tags.filter(pk__in=newer).values_list("pk", flat=True))
     checked: set[int] = set()
     while True:
@@ -45,7 +47,7 @@ def weakest_tags(scope: Scope, summary: Summary, cards: Records, recall: Floats)
         checked |= stale
         listed = _weakest(sums[~np.isin(sums[:, 0], scope.own_tag_ids)], usual)
         stale = _lost_notes(summary, {int(row[0]) for row in listed} - checked)
-        if not stale:
+        if not (stale and reading.stored):
             break
     names = dict(learner.tags.filter(pk__in=[row[0] for row in listed]).values_list("pk", "name"))
     return [
@@ -70,9 +72,10 @@ def _sums_by_tag(notes: Ints, weights: Floats, tagged_notes: Ints, tags: Ints) -
 
 def _weakest(sums: Floats, usual_pass_rate: float) -> list[list[float]]:
     sums = sums[sums[:, 1] >= FEWEST_CARDS]
-    _tag, cards, known, reviews, passes = sums.T
+    tag, cards, known, reviews, passes = sums.T
     pass_rate = (passes + PRIOR_REVIEWS * usual_pass_rate) / (reviews + PRIOR_REVIEWS)
-    weakest: list[list[float]] = sums[np.argsort(known / cards * pass_rate)[:MOST_LISTED]].tolist()
+    order = np.lexsort((tag, known / cards * pass_rate))
+    weakest: list[list[float]] = sums[order[:MOST_LISTED]].tolist()
     return weakest
 
 
