@@ -4,7 +4,13 @@ from flashcards.actions import cards, notes, replacing
 from flashcards.actions.base import Action, actions, register
 from flashcards.actions.running import act_on_cards, recent_changes, start_change, undo_change
 
-for _action in (*cards.ACTIONS, *notes.ACTIONS, replacing.Replace()):
+for _action in (
+    *cards.ACTIONS,
+    notes.AddTags(),
+    notes.RemoveTags(),
+    replacing.Replace(),
+    notes.Delete(),
+):
     register(_action)
 
 __all__ = [

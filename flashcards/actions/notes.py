@@ -165,6 +165,3 @@ class Delete(NoteAction):
 
     def summary(self, count: int, arguments: Arguments) -> str:
         return ngettext("Deleted %d note", "Deleted %d notes", count) % count
-
-
-ACTIONS = (AddTags(), RemoveTags(), Delete())

@@ -22,6 +22,8 @@ FEW = 4000
 NOTES_PER_STEP = 2000
 MOST_TRIGRAMS = 6
 MOST_CONTINUATIONS = 200
+# One or two characters that are in this many of the newest thousand notes need no index.
+PLENTY = 40
 
 _MARK = "(SELECT through FROM note_index_mark)"
 # Padded, so that the last two characters each begin a trigram too.
@@ -45,6 +47,9 @@ _SCHEMA = [
 ]
 _CANDIDATES = f"""SELECT rowid FROM note_index WHERE note_index MATCH %s
     UNION ALL SELECT id FROM flashcards_note WHERE id > {_MARK}"""
+_LATELY = """SELECT count(*)
+    FROM (SELECT search_text FROM flashcards_note ORDER BY id DESC LIMIT 1000)
+    WHERE instr(search_text, %s)"""
 # Hops from one trigram to the next, without reading which notes hold them.
 _CONTINUATIONS = f"""WITH RECURSIVE found(term) AS (
         SELECT (SELECT term FROM note_trigrams WHERE term >= %s LIMIT 1)
@@ -123,6 +128,9 @@ def _match(literals: list[str]) -> str | None:
     start = max(literals, key=len)
     end = start + chr(0x10FFFF)
     with connection.cursor() as cursor:
+        cursor.execute(_LATELY, [start])
+        if cursor.fetchone()[0] >= PLENTY:
+            return None
         cursor.execute(_CONTINUATIONS, [start, end, end])
         continued = [term for (term,) in cursor.fetchall()]
     if len(continued) > MOST_CONTINUATIONS:

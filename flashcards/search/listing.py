@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Case, F, Q, QuerySet, Value, When
+from django.db.models import Case, F, Q, QuerySet, TextField, Value, When
 from django.db.models.functions import Length, Lower, Substr
 from django.utils.translation import gettext_lazy as _
 
 from flashcards.bulk import fetch
 from flashcards.days import to_ms
 from flashcards.models import FIELD_SEPARATOR, Card, Learner, NoteTag, NoteType
-from flashcards.rendering import plain_text, without_cloze
+from flashcards.rendering import cloze, plain_text
 from flashcards.search.query import find_cards
 from flashcards.search.sql import among
 
@@ -38,6 +38,7 @@ _DIGITS = Case(
 _TEXT = Case(
     When(note__note_type__sort_field=0, then=Substr("note__search_text", 1, 60)),
     default=Lower("note__sort_text"),
+    output_field=TextField(),
 )
 ORDERS = {
     "added": Order(_("Oldest first"), _("Newest first"), ()),
@@ -138,7 +139,7 @@ def _rows(learner: Learner, card_ids: list[int], now: datetime) -> list[Row]:
         rows[pk] = Row(
             pk,
             note,
-            *_words(content, types[note_type].sort_field),
+            *_words(content, types[note_type].sort_field, ordinal),
             variant=_variant(types[note_type], ordinal),
             deck=deck,
             tags=tags[note],
@@ -158,7 +159,7 @@ def tags_of(learner: Learner, note_ids: Collection[int]) -> defaultdict[int, lis
     return tags
 
 
-def _words(content: str, sort_field: int) -> tuple[str, str]:
+def _words(content: str, sort_field: int, ordinal: int) -> tuple[str, str]:
     """The sort field and then the others, as far as they have words and there is room."""
     fields = _SHAPE.sub("", content).split(FIELD_SEPARATOR)
     fields.insert(0, fields.pop(min(sort_field, len(fields) - 1)))
@@ -166,10 +167,22 @@ def _words(content: str, sort_field: int) -> tuple[str, str]:
     for field in fields:
         if sum(map(len, texts[1:])) > SHOWN_CHARACTERS:
             break
-        if text := plain_text(without_cloze(field), media=False):
+        if text := plain_text(_with_gap(cloze.parse(field), ordinal + 1), media=False):
             texts.append(text)
     title, *rest = texts or [plain_text(" ".join(fields))]
     return title[:SHOWN_CHARACTERS], " · ".join(rest)[:SHOWN_CHARACTERS]
+
+
+def _with_gap(parts: cloze.Parts, number: int) -> str:
+    """Every deletion revealed, and the one that this card asks for in brackets."""
+    return "".join(
+        part
+        if isinstance(part, str)
+        else f"[{part.text}]"
+        if number in part.numbers
+        else _with_gap(part.parts, number)
+        for part in parts
+    )
 
 
 def _variant(note_type: NoteType, ordinal: int) -> str:

@@ -1,22 +1,22 @@
 """Terms that name a deck, a tag, a note type, a template or an id."""
 
 import re
-from functools import reduce
-from operator import or_
+from collections import defaultdict
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from flashcards.models import LEVEL_SEPARATOR, NoteTag, NoteType
+from flashcards.models import LEVEL_SEPARATOR, NoteTag
 from flashcards.models.library import name_key
 from flashcards.search.errors import SearchError
-from flashcards.search.index import FEW
 from flashcards.search.patterns import Wildcard
 from flashcards.search.registry import Scope, keyword
 from flashcards.search.sql import among, like
 from flashcards.search.words import expression_test
 
+# A tag on more notes than this fills a page sooner by testing cards than by listing its notes.
+COMMON = 20_000
 NOTHING = Q(pk__in=[])
 _IDS = re.compile(r"[0-9]{1,18}(,[0-9]{1,18})*")
 
@@ -36,9 +36,8 @@ def in_deck(scope: Scope, value: str) -> Q:
 def tagged(scope: Scope, value: str) -> Q:
     learner = scope.learner
     links = NoteTag.objects.filter(batch__lte=learner.published_batch)
-    of_note = links.filter(note=OuterRef("note"))
     if value.casefold() == "none":
-        return Q(~Exists(of_note))
+        return Q(~Exists(links.filter(note=OuterRef("note"))))
     if value == "*":
         return Q(pk__isnull=False)
     if value.startswith("re:"):
@@ -47,9 +46,10 @@ def tagged(scope: Scope, value: str) -> Q:
     else:
         ids = list(learner.tags.filter(with_children(value)).values_list("pk", flat=True))
     chosen = among("tag", ids)
-    # A common tag fills a page sooner by testing cards in order than by listing all its notes.
-    if len(ids) == 1 and links.filter(chosen)[FEW:].exists():
-        return Q(Exists(of_note.filter(tag=ids[0])))
+    if NoteTag.objects.filter(chosen)[COMMON:].exists():
+        # The sum keeps SQLite from looking up every chosen tag for each note.
+        of_note = links.filter(note=OuterRef("note")).alias(held=F("tag") + 0)
+        return Q(Exists(of_note.filter(among("held", ids))))
     return Q(note__in=links.filter(chosen).values("note"))
 
 
@@ -65,18 +65,13 @@ def of_template(scope: Scope, value: str) -> Q:
     if re.fullmatch(r"[0-9]{1,4}", value):
         return Q(ordinal=max(int(value) - 1, 0))
     name = Wildcard.read(value)
-    types_by_ordinal: dict[int | None, list[NoteType]] = {}
+    types_by_ordinal = defaultdict(list)
     for note_type in scope.note_types:
         for ordinal, template in enumerate(note_type.templates):
             if name.is_all_of(name_key(template["name"]), scope.deadline):
-                # All the cards of a cloze note share its one template.
-                place = ordinal if note_type.kind == NoteType.Kind.STANDARD else None
-                types_by_ordinal.setdefault(place, []).append(note_type)
-    conditions = [
-        Q(note__note_type__in=types) & (Q() if place is None else Q(ordinal=place))
-        for place, types in types_by_ordinal.items()
-    ]
-    return reduce(or_, conditions, NOTHING)
+                types_by_ordinal[ordinal].append(note_type)
+    conditions = [Q(note__note_type__in=types, ordinal=n) for n, types in types_by_ordinal.items()]
+    return Q(NOTHING, *conditions, _connector=Q.OR)
 
 
 @keyword("preset", "preset:Default", gettext_lazy("In a deck that had those options in Anki"))

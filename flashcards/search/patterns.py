@@ -15,6 +15,7 @@ from flashcards.models.library import name_key
 from flashcards.search.errors import SearchError
 from flashcards.search.syntax import pieces
 
+LONGEST_WORD = 2500
 LONGEST_EXPRESSION = 1000
 MOST_REPEATS = 5000
 _WILDCARDS = ("*", "_")
@@ -49,6 +50,8 @@ class Wildcard:
 
     @classmethod
     def read(cls, text: str, *, accents: bool = True) -> "Wildcard":
+        if len(text) > LONGEST_WORD:
+            raise SearchError(_("One term can have at most %d characters.") % LONGEST_WORD)
         parts: list[tuple[bool, str]] = []
         for wild, run in groupby(pieces(text), _WILDCARDS.__contains__):
             joined = name_key("".join(piece[-1] for piece in run))

@@ -11,11 +11,15 @@ from flashcards.models.cards import BROWSING
 from flashcards.search import words
 from flashcards.search.errors import SearchError
 from flashcards.search.registry import Scope, keywords
+from flashcards.search.sql import among
 from flashcards.search.syntax import All, Node, Not, Term, parse, terms_of
 
 # Importing these registers their keywords.
 import_module("flashcards.search.names")
 import_module("flashcards.search.states")
+
+# SQLite's parser has a small stack, so groups deeper than this are run as queries of their own.
+DEEPEST_SQL = 6
 
 
 def find_cards(*, learner: Learner, query: str, now: datetime) -> QuerySet[Card]:
@@ -37,12 +41,15 @@ def likely_slip(*, learner: Learner, query: str, now: datetime) -> SearchError |
     return None
 
 
-def _condition(scope: Scope, node: Node) -> Q:
+def _condition(scope: Scope, node: Node, depth: int = 0) -> Q:
     if isinstance(node, Term):
         return _meaning(scope, node)
+    if depth == DEEPEST_SQL:
+        inner = scope.learner.cards.filter(BROWSING, _condition(scope, node))
+        return among("pk", inner.values_list("pk", flat=True))
     if isinstance(node, Not):
-        return ~_condition(scope, node.part)
-    parts = [_condition(scope, part) for part in node.parts]
+        return ~_condition(scope, node.part, depth + 1)
+    parts = [_condition(scope, part, depth + 1) for part in node.parts]
     return Q(*parts, _connector=Q.AND if isinstance(node, All) else Q.OR)
 
 

@@ -46,14 +46,14 @@ def in_state(scope: Scope, value: str) -> Q:
         "buried-sibling": Q(pk__in=[]),
     }
     if value.lower() not in states:
-        raise SearchError(_("After is: comes new, learn, review, due, suspended or buried."))
+        raise SearchError(_("“is:” takes new, learn, review, due, suspended or buried."))
     return states[value.lower()]
 
 
 @keyword("flag", "flag:red", gettext_lazy("By colour, or from 1 to 7; flag:0 has none"))
 def flagged(scope: Scope, value: str) -> Q:
     if value.lower() not in _FLAG_NAMES:
-        raise SearchError(_("After flag: comes a colour, or a number from 0 to 7."))
+        raise SearchError(_("“flag:” takes a colour, or a number from 0 to 7."))
     return Q(flag=_FLAG_NAMES[value.lower()])
 
 
@@ -94,7 +94,9 @@ def _answers(grade: str | None) -> Q:
 
 
 def _logged(scope: Scope, *conditions: Q) -> Q:
-    return Q(pk__in=scope.learner.reviews.filter(*conditions, card__isnull=False).values("card"))
+    # Read now, where the deadline can stop a search that repeats such terms.
+    entries = scope.learner.reviews.filter(*conditions, card__isnull=False)
+    return among("pk", entries.values_list("card", flat=True).distinct())
 
 
 def _since_ms(scope: Scope, days: str) -> int:

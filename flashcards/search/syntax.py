@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from django.utils.translation import gettext as _
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
@@ -11,7 +11,7 @@ from flashcards.search.errors import SearchError
 
 LONGEST_QUERY = 20_000
 MOST_TERMS = 300
-DEEPEST_NESTING = 12
+DEEPEST_NESTING = 20
 
 _GRAMMAR = r"""
 ?any: all (_OR all)*
@@ -64,6 +64,7 @@ class AnyOf:
 Node = Term | Not | All | AnyOf
 
 
+@lru_cache(maxsize=32)
 def parse(query: str) -> Node:
     if len(query) > LONGEST_QUERY:
         message = _("A search can have at most %d characters.") % LONGEST_QUERY

@@ -65,12 +65,9 @@ def ignoring_cloze(scope: Scope, value: str) -> Q:
     return plain | _read_notes(scope, "search_text", matches, has_gaps)
 
 
-@keyword("re", r"re:\d{4}", gettext_lazy("A regular expression, on each field’s HTML"))
+@keyword("re", r"re:\d{4}", gettext_lazy("A regular expression, on the note’s HTML"))
 def by_expression(scope: Scope, value: str) -> Q:
-    matches = expression_test(scope, value)
-    return _read_notes(
-        scope, "content", lambda html: any(map(matches, html.split(FIELD_SEPARATOR)))
-    )
+    return _read_notes(scope, "content", expression_test(scope, value))
 
 
 def expression_test(scope: Scope, value: str) -> Callable[[str], object]:

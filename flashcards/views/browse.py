@@ -1,6 +1,7 @@
 """The card browser: searching, and the sheets that help to build a search."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 from urllib.parse import urlencode
 
@@ -8,8 +9,13 @@ from django import forms
 from django.db.models import Exists, OuterRef
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.urls import path, reverse
 from django.utils import timezone
+from django.utils.html import format_html_join
+from django.utils.safestring import SafeString
+from django.utils.text import Truncator
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
@@ -121,15 +127,38 @@ def _chips(view: View, search: Refinable, terms: dict[str, Any]) -> list[Chip]:
     ]
 
 
+def _chip_label(term: str) -> object:
+    """What to call a term that could have been tapped, so that it can be tapped away again."""
+    key, _colon, value = term.partition(":")
+    if term in _FILTER_NAMES or key not in ("deck", "tag", "note"):
+        return _FILTER_NAMES.get(term)
+    name = value.strip('"').replace("\\", "").rpartition(LEVEL_SEPARATOR)[2]
+    return Truncator("#" * (key == "tag") + name).chars(24)
+
+
+# These two are the same for every learner, so each is drawn once for a language.
+@cache
+def _dock(language: str) -> SafeString:
+    return render_to_string("browse/dock.html")
+
+
+@cache
+def _sort_options(language: str, chosen: str) -> SafeString:
+    options = ((sort, " selected" * (sort == chosen), label) for sort, label in SORT_CHOICES)
+    return format_html_join("", '<option value="{}"{}>{}</option>', options)
+
+
 @require_safe
 def browse(request: LearnerRequest) -> HttpResponse:
     view, learner, now = View.of(request), request.learner, timezone.now()
     search = Refinable(view.query)
-    chosen = {term: _FILTER_NAMES[term] for term in search.spans if term in _FILTER_NAMES}
+    chosen = {term: label for term in search.spans if (label := _chip_label(term))}
     context: dict[str, Any] = {
         "view": view,
-        "chips": _chips(view, search, chosen | QUICK_FILTERS),
-        "sorts": SORT_CHOICES,
+        "chosen": _chips(view, search, chosen),
+        "chips": _chips(view, search, {t: n for t, n in QUICK_FILTERS.items() if t not in chosen}),
+        "sorts": _sort_options(get_language(), view.sort),
+        "dock": _dock(get_language()),
     }
     try:
         page = page_of(

@@ -1,10 +1,12 @@
 """The browser's rows. A template spends longer on thirty of them than the search takes."""
 
-from functools import cache
+from functools import lru_cache
+from html import escape
 
 from django.urls import reverse
-from django.utils.html import format_html, format_html_join
-from django.utils.safestring import SafeString
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from flashcards.models import LEVEL_SEPARATOR, Flag
@@ -27,43 +29,44 @@ def rows_html(rows: list[Row]) -> SafeString:
     card_url, edit_url = (
         reverse(name, args=[0]).replace("/0/", "/%d/") for name in ("card", "edit-note")
     )
-    shared = {"edit": _("Edit"), "pen": icon("edit")}
-    state_of, flag_of = cache(_state), cache(_flag)
-    return format_html_join(
-        "",
-        _ROW,
-        (
-            {
+    shared = {"edit": escape(_("Edit")), "pen": icon("edit")}
+    language = get_language()
+    return mark_safe(
+        "".join(
+            _ROW.format(
+                id=row.id,
+                card_url=card_url % row.id,
+                edit_url=edit_url % row.note_id,
+                title=escape(row.title or _("An empty note")),
+                detail=escape(row.detail),
+                deck=escape(row.deck.replace(LEVEL_SEPARATOR, " › ")),
+                variant=escape(row.variant and f" · {row.variant}"),
+                tags=escape(" ".join(map(_short_tag, row.tags[:SHOWN_TAGS]))),
+                flag=_flag(row.flag),
+                **_state(language, row.suspended, row.buried, row.due_days),
                 **shared,
-                **state_of(row.suspended, row.buried, row.due_days),
-                "id": row.id,
-                "card_url": card_url % row.id,
-                "edit_url": edit_url % row.note_id,
-                "title": row.title or _("An empty note"),
-                "detail": row.detail,
-                "deck": row.deck.replace(LEVEL_SEPARATOR, " › "),
-                "variant": row.variant and f" · {row.variant}",
-                "tags": " ".join(
-                    "#" + tag.rpartition(LEVEL_SEPARATOR)[2] for tag in row.tags[:SHOWN_TAGS]
-                ),
-                "flag": flag_of(row.flag),
-            }
+            )
             for row in rows
-        ),
+        )
     )
 
 
-def _state(suspended: bool, buried: bool, due_days: int | None) -> dict[str, str]:
+def _short_tag(name: str) -> str:
+    return "#" + name.rpartition(LEVEL_SEPARATOR)[2]
+
+
+@lru_cache(maxsize=2048)
+def _state(language: str, suspended: bool, buried: bool, due_days: int | None) -> dict[str, str]:
     if suspended or buried:
         held, state = ("suspended", _("Suspended")) if suspended else ("buried", _("Buried"))
-        return {"dimmed": f" aside {held}", "tone": "held", "state": state}
+        return {"dimmed": f" aside {held}", "tone": "held", "state": escape(state)}
     if due_days is None:
         tone, state = "new", _("New")
     elif due_days <= 0:
         tone, state = "due", _("Due")
     else:
         tone, state = "later", _("In %s") % span(due_days)
-    return {"dimmed": "", "tone": tone, "state": state}
+    return {"dimmed": "", "tone": tone, "state": escape(state)}
 
 
 def _flag(flag: int) -> str:

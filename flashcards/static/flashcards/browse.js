@@ -93,6 +93,8 @@ document.addEventListener("htmx:afterSwap", ({ target, detail }) => {
   else if (target.id === "change") {
     sheet.close();
     selectAll(false);
+    // The button that had the focus has just gone.
+    target.querySelector("[data-dismiss]").focus({ preventScroll: true });
   } else if (target === sheet) {
     if (!sheet.open) sheet.showModal();
     (sheet.querySelector("[aria-invalid], form input[type=text]") ?? byId("sheet-title")).focus();
