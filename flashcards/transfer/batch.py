@@ -59,21 +59,27 @@ class HiddenBatch:
         Columns in `fixed` have the same number in every row. In a column of `null`, the given
         number stands for NULL, which an array of integers cannot hold.
         """
-        mark = "?" if connection.vendor == "sqlite" else "%s"
+        sqlite = connection.vendor == "sqlite"
+        mark = "?" if sqlite else "%s"
         values = [f"NULLIF({mark}, {null[c]})" if null and c in null else mark for c in columns]
         row = f"({', '.join([*values, *map(str, fixed.values())])})"
         names = ", ".join(map(connection.ops.quote_name, [*columns, *fixed]))
-        head = f"INSERT INTO {model._meta.db_table} ({names})"
+        # A failure undoes the whole transaction, so SQLite need keep no journal for each statement.
+        head = f"INSERT {'OR FAIL ' * sqlite}INTO {model._meta.db_table} ({names})"
         # Prepared before the write lock is taken, which leaves gaps for other learners' answers.
         statements = list(insert_statements(head, row, rows, mark=mark))
         ids: list[int] = []
         with self.writing(), connection.wrap_database_errors:
             for sql, parameters in statements:
                 # The driver's own cursor: Django's would scan each long statement for marks.
-                sql += " RETURNING id" if want_ids else ""
-                cursor = connection.connection.execute(sql, parameters)
-                if want_ids:
-                    ids += sorted(key for (key,) in cursor)
+                if sqlite:
+                    cursor = connection.connection.execute(sql, parameters)
+                    # The only writer numbers its rows without a gap.
+                    made = range(cursor.lastrowid - cursor.rowcount + 1, cursor.lastrowid + 1)
+                    ids += made if want_ids else ()
+                else:
+                    cursor = connection.connection.execute(f"{sql} RETURNING id", parameters)
+                    ids += sorted(key for (key,) in cursor) if want_ids else ()
         return ids
 
     def at_publication(self, change: Callable[[], object]) -> None:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, datetime
-from functools import cache, partial
+from datetime import datetime
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,19 +11,17 @@ import orjson
 from django.db.models import Max
 
 from flashcards.bulk import chunks, update_rows
-from flashcards.days import to_ms
 from flashcards.exchange.records import CardRecord
 from flashcards.library.notes import next_position
 from flashcards.memory.log import Ints
 from flashcards.models import Card, Learner, Phase, Review
-from flashcards.study.history import Entries, as_history
 from flashcards.study.log import rebuild_cards
-from flashcards.study.memories import MEMORY_COLUMNS, NO_MEMORY, mind_of, replayed_columns
+from flashcards.study.memories import MEMORY_COLUMNS, NO_MEMORY
 from flashcards.transfer.batch import HiddenBatch, Work, slices
-from flashcards.transfer.history import NO_CARD, History
+from flashcards.transfer.history import History
+from flashcards.transfer.past import Past
 
 CARDS_PER_STEP = 5000
-EPOCH_DAY = date(1970, 1, 1).toordinal()
 _COLUMNS = [
     *("note_id", "deck_id", "ordinal", "position", "suspended", "buried_until_ms", "flag"),
     *("phase", "due_ms", "pinned", "introduced_ms", "reps", "lapses", "source_id", "source"),
@@ -62,25 +60,22 @@ class Arrivals:
 
 class CardImport:
     def __init__(
-        self, batch: HiddenBatch, cards: Arrivals, history: History, now: datetime
+        self, batch: HiddenBatch, cards: Arrivals, past: Past, history: History, now: datetime
     ) -> None:
-        self.batch, self.cards, self.history = batch, cards, history
+        """`history` is the part of the past's that the log does not have yet."""
+        self.batch, self.cards, self.past, self.history = batch, cards, past, history
         self.calendar = batch.learner.calendar
         self.now = now
         self.new: list[int] = np.flatnonzero(cards.ids == 0).tolist()
-        self.last_ms = history.last_ms(len(cards.records))
-        due_on = cache(lambda day: self.calendar.due_ms(day + EPOCH_DAY))
-        self.due_ms = [c.due_ms if c.due_day is None else due_on(c.due_day) for c in cards.records]
+        self.last_ms = history.last_ms(len(cards.records)).tolist()
 
     def add_cards(self) -> Work[None]:
         if not self.new:
             return
-        arrived = self._with_progress(self.new)
-        memories = self._memories(arrived) if arrived else {}
         introduced = self.history.introduced_ms(len(self.cards.records)).tolist()
         first_position = next_position(self.batch.learner) - 1
         for part, share in slices(len(self.new), CARDS_PER_STEP):
-            rows = self._card_rows(self.new[part], memories, introduced, first_position)
+            rows = self._card_rows(self.new[part], introduced, first_position)
             self.cards.ids[self.new[part]] = self.batch.insert(
                 Card, _COLUMNS, rows, fixed=self.batch.hidden, null={"source_id": 0}, want_ids=True
             )
@@ -89,7 +84,7 @@ class CardImport:
     def log_arrivals(self, present: dict[int, PresentCard]) -> Work[int]:
         """Record the state that cards came in. Returns how many present ones took the file's."""
         moved_on = self._moved_on(present)
-        arrived = self._with_progress(self.new) + moved_on
+        arrived = [index for index in self.new if self.past.has_progress[index]] + moved_on
         columns = [
             "card_id",
             "time_ms",
@@ -100,7 +95,7 @@ class CardImport:
             "state",
         ]
         fixed = {**self.batch.hidden, "kind": Review.Kind.IMPORTED.value, "grade": 0}
-        ids, times = self.cards.ids.tolist(), self._arrival_ms().tolist()
+        ids, times = self.cards.ids.tolist(), self.past.arrival_ms
         for part, share in slices(len(arrived), 2 * CARDS_PER_STEP):
             rows = []
             for index in arrived[part]:
@@ -109,7 +104,7 @@ class CardImport:
                 schedule = (
                     int(card.phase),
                     int(card.phase),
-                    self.due_ms[index],
+                    self.past.due_ms[index],
                     card.interval_days,
                 )
                 rows.append((ids[index], times[index], *schedule, state))
@@ -124,13 +119,6 @@ class CardImport:
             self.batch.at_publication(partial(rebuild_cards, learner=learner, card_ids=changed))
         return len(moved_on)
 
-    def _with_progress(self, indexes: list[int]) -> list[int]:
-        records, logged = self.cards.records, self.last_ms.tolist()
-        return [i for i in indexes if records[i].phase or records[i].reps or logged[i]]
-
-    def _arrival_ms(self) -> Ints:
-        return np.maximum(self.last_ms + 1, to_ms(self.now))
-
     def _moved_on(self, present: dict[int, PresentCard]) -> list[int]:
         """Present cards that were last studied elsewhere, or have never been touched here."""
         candidates = {
@@ -141,43 +129,9 @@ class CardImport:
         last_here = _last_entries(self.batch.learner, list(candidates))
         return [i for pk, i in candidates.items() if self.last_ms[i] > last_here.get(pk, -1)]
 
-    def _memories(self, arrived: list[int]) -> dict[int, tuple[Any, ...]]:
-        """By index, from the entries that the log is about to get."""
-        history = self.history.only(self.history.card != NO_CARD)
-        reviews = history.reviews
-        records = [self.cards.records[index] for index in arrived]
-        phases = [card.phase for card in records]
-
-        def column(logged: Any, on_arrival: Any) -> Any:
-            values = np.empty(len(reviews) + len(arrived))
-            values[: len(reviews)], values[len(reviews) :] = logged, on_arrival
-            return values
-
-        entries = Entries(
-            card=column(history.card, arrived),
-            time_ms=column(reviews["time_ms"], self._arrival_ms()[arrived]),
-            kind=column(history.kind, Review.Kind.IMPORTED),
-            grade=column(reviews["grade"], 0),
-            duration_ms=column(reviews["duration_ms"], np.nan),
-            phase=column(history.phase, phases),
-            next_phase=column(np.nan, phases),
-            due_ms=column(np.nan, np.array([self.due_ms[index] for index in arrived], float)),
-            source_interval=column(reviews["interval"], [card.interval_days for card in records]),
-            source_last_interval=column(reviews["last_interval"], np.nan),
-        )
-        log = as_history(
-            entries,
-            card_ids=np.arange(len(self.cards.records)),
-            note_ids=np.array(self.cards.note_ids),
-            deck_ids=np.array(self.cards.deck_ids),
-        )
-        model = mind_of(self.batch.learner).model
-        return replayed_columns(model, model.replay(log))
-
     def _card_rows(
         self,
         indexes: list[int],
-        memories: dict[int, tuple[Any, ...]],
         introduced: list[int],
         first_position: int,
     ) -> Iterator[tuple[Any, ...]]:
@@ -190,10 +144,10 @@ class CardImport:
                 *(cards.note_ids[index], cards.deck_ids[index], cards.ordinals[index]),
                 first_position + card.position,
                 *(bool(card.suspended), tomorrow_ms if card.buried else 0, card.flag),
-                *(phase, self.due_ms[index], bool(phase or card.reps or self.last_ms[index])),
+                *(phase, self.past.due_ms[index], self.past.has_progress[index]),
                 (phase and introduced[index]) or None,
                 *(card.reps, card.lapses, max(card.id, 0), _source(card)),
-                *memories.get(index, NO_MEMORY),
+                *self.past.memories.get(index, NO_MEMORY),
             )
 
 

@@ -27,9 +27,9 @@ from flashcards.library.decks import deck_and_children
 from flashcards.models import Card, Deck, Learner, MediaFile, Note, NoteTag, Phase
 from flashcards.rendering import media_names
 from flashcards.transfer.batch import Work
-from flashcards.transfer.cards import EPOCH_DAY
 from flashcards.transfer.merging import without_progress
 from flashcards.transfer.outgoing_history import PLAIN_EASE, gather_history
+from flashcards.transfer.past import EPOCH_DAY
 
 # Anki reads ids as times, and its own are far from small numbers.
 FIRST_ID = 1_000_000_000_000

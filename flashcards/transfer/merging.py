@@ -1,6 +1,7 @@
 """Merging a collection of records into a learner's."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from functools import partial
 from itertools import takewhile
@@ -8,6 +9,7 @@ from itertools import takewhile
 import numpy as np
 from django.utils.translation import gettext as _
 
+from flashcards.days import to_ms
 from flashcards.exchange.records import DEFAULT_DECK, CardRecord, Collection, DeckRecord
 from flashcards.jobs import Steps
 from flashcards.models import FIELD_SEPARATOR, LEVEL_SEPARATOR, Learner
@@ -15,14 +17,16 @@ from flashcards.models.library import name_key
 from flashcards.rendering import card_ordinals
 from flashcards.search.index import request_indexing
 from flashcards.study.changes import collection_changed, history_changed
+from flashcards.study.memories import mind_of
 from flashcards.transfer import report as labels
 from flashcards.transfer.batch import HiddenBatch, hidden_batch, stage
 from flashcards.transfer.cards import Arrivals, CardImport, PresentCard, find_cards
-from flashcards.transfer.history import History, not_yet_logged, usual_minutes, write_history
+from flashcards.transfer.history import not_yet_logged, usual_minutes, write_history
 from flashcards.transfer.media import follow_renames, import_media
 from flashcards.transfer.names import import_decks, tidy_name
 from flashcards.transfer.note_types import Fit, fit_note_types
-from flashcards.transfer.notes import find_notes, import_notes
+from flashcards.transfer.notes import PresentNote, find_notes, import_notes
+from flashcards.transfer.past import read_past
 from flashcards.transfer.report import Report
 
 # Rough milliseconds for a media file, a note, a card and a review, to pace the progress bar.
@@ -59,15 +63,19 @@ def import_collection(
             if note.guid in present
         )
         fits = (fits or {}) | fit_note_types(batch, collection.note_types, in_use, report)
-        adding = import_notes(batch, collection.notes, present, fits, report)
-        note_ids, left_alone = yield from stage(adding, marks[1], marks[2], _("Adding notes"))
-
         _give_every_note_a_card(collection, fits)
         present_cards = find_cards([here.pk for here in present.values()])
-        cards, known = _place_cards(batch, collection, note_ids, left_alone, fits, present_cards)
-        file_ids = np.array([card.id for card in cards.records], np.int64)
-        history = not_yet_logged(learner, History.of(collection.reviews, file_ids), cards.ids)
-        importing = CardImport(batch, cards, history, now)
+        _drop_foreign_cards(collection, present, present_cards, fits)
+
+        # numpy and SQLite each let go of the interpreter, so together they use two cores.
+        with ThreadPoolExecutor(1) as helper:
+            mind = (mind_of(learner).model, learner.calendar, to_ms(now))
+            past = helper.submit(read_past, collection.cards, collection.reviews, *mind)
+            adding = import_notes(batch, collection.notes, present, fits, report)
+            note_ids = yield from stage(adding, marks[1], marks[2], _("Adding notes"))
+            cards, known = _place_cards(batch, collection, note_ids, fits, present_cards)
+        history = not_yet_logged(learner, past.result().history, cards.ids)
+        importing = CardImport(batch, cards, past.result(), history, now)
         yield from stage(importing.add_cards(), marks[2], marks[3], _("Adding cards"))
         logging = write_history(batch, history, cards.ids, all_hidden=not known)
         yield from stage(logging, marks[3], marks[4], _("Adding your history"))
@@ -110,23 +118,36 @@ def _give_every_note_a_card(collection: Collection, fits: dict[int, Fit]) -> Non
             collection.cards.append(CardRecord(-1, note.id, deck_id, ordinal, position=position))
 
 
+def _drop_foreign_cards(
+    collection: Collection,
+    notes: dict[str, PresentNote],
+    cards: dict[tuple[int, int], PresentCard],
+    fits: dict[int, Fit],
+) -> None:
+    """The file's templates add no card to a note that keeps another type here."""
+    kept = {
+        note.id: here.pk
+        for note in collection.notes
+        if (here := notes.get(note.guid))
+        and here.note_type_id != fits[note.note_type_id].note_type.pk
+        and not here.yields_to(note, fits[note.note_type_id])
+    }
+    collection.cards = [
+        card
+        for card in collection.cards
+        if card.note_id not in kept or (kept[card.note_id], card.ordinal) in cards
+    ]
+
+
 def _place_cards(
     batch: HiddenBatch,
     collection: Collection,
     note_ids: dict[int, int],
-    left_alone: set[int],
     fits: dict[int, Fit],
     present: dict[tuple[int, int], PresentCard],
 ) -> tuple[Arrivals, dict[int, PresentCard]]:
     """Where each card goes, and by their index those that the learner has already."""
     records = collection.cards
-    if left_alone:
-        # The file's templates say nothing about a note that the learner gave another type.
-        records = [
-            card
-            for card in records
-            if card.note_id not in left_alone or (note_ids[card.note_id], card.ordinal) in present
-        ]
     notes = [note_ids[card.note_id] for card in records]
     ordinals = [card.ordinal for card in records]
     if any(fit.template_places for fit in fits.values()):

@@ -31,15 +31,22 @@ class PresentNote(NamedTuple):
     content: str
     modified_ms: int
     deletion_id: int | None
+    type_stands_in: bool
+
+    def yields_to(self, note: NoteRecord, fit: Fit) -> bool:
+        """Whether the file's version is to replace this one."""
+        real_type = self.type_stands_in and self.note_type_id != fit.note_type.pk
+        return real_type or note.modified_ms >= self.modified_ms
 
 
 def find_notes(learner: Learner, notes: list[NoteRecord]) -> dict[str, PresentNote]:
     """By guid, and including those in the bin."""
     present: dict[str, PresentNote] = {}
     if learner.all_notes.exists():
+        stand_ins = {one.pk for one in learner.note_types if one.options.get(STAND_IN)}
         for guids in chunks(note.guid for note in notes):
-            rows = learner.all_notes.filter(guid__in=guids).values_list(*PresentNote._fields)
-            present.update((row[0], PresentNote._make(row)) for row in rows)
+            rows = learner.all_notes.filter(guid__in=guids).values_list(*PresentNote._fields[:-1])
+            present.update((row[0], PresentNote._make((*row, row[2] in stand_ins))) for row in rows)
     return present
 
 
@@ -49,8 +56,8 @@ def import_notes(
     present: dict[str, PresentNote],
     fits: dict[int, Fit],
     report: Report,
-) -> Work[tuple[dict[int, int], set[int]]]:
-    """Returns each record's note, and the records that were not taken into the file's type."""
+) -> Work[dict[int, int]]:
+    """Returns each record's note."""
     new = [note for note in notes if note.guid not in present]
     known = [(note, present[note.guid]) for note in notes if note.guid in present]
     tags = import_tags(batch, (note.tags for note in new))
@@ -71,7 +78,8 @@ def import_notes(
         ids.update((note.id, pk) for note, pk in pairs)
         yield share
     report.counts[NOTES_ADDED] += len(new)
-    return ids, _update_notes(batch, known, fits, report)
+    _update_notes(batch, known, fits, report)
+    return ids
 
 
 def _texts(fit: Fit, content: str, modified_ms: int) -> tuple[Any, ...]:
@@ -84,29 +92,23 @@ def _update_notes(
     known: list[tuple[NoteRecord, PresentNote]],
     fits: dict[int, Fit],
     report: Report,
-) -> set[int]:
-    stand_ins = {t.pk for t in batch.learner.note_types if t.options.get(STAND_IN)}
+) -> None:
     newer_tags = _tags_to_add(
         batch, [pair for pair in known if pair[0].modified_ms > pair[1].modified_ms]
     )
-    changes, binned, left_in_own_type = [], [], set()
+    changes, binned = [], []
     for note, here in known:
         fit = fits[note.note_type_id]
         same_type = here.note_type_id == fit.note_type.id
         now = FIELD_SEPARATOR.join(padded(here.content, len(fit.note_type.fields)))
         content = fit.content(note.fields, now if same_type else "")
         differs = content != now or not same_type
-        file_wins = note.modified_ms >= here.modified_ms or (
-            not same_type and here.note_type_id in stand_ins
-        )
         name = content.partition(FIELD_SEPARATOR)[0]
-        if file_wins and (differs or here.pk in newer_tags):
+        if here.yields_to(note, fit) and (differs or here.pk in newer_tags):
             changes.append((*_texts(fit, content, note.modified_ms), here.pk))
             report.notices.add(UPDATED, name)
         elif differs:
             report.notices.add(KEPT_YOURS, name)
-            if not same_type:
-                left_in_own_type.add(note.id)
         if here.deletion_id:
             binned.append(here.pk)
             report.notices.add(UNBINNED, name)
@@ -117,7 +119,6 @@ def _update_notes(
     batch.at_publication(partial(_take_out_of_bin, batch.learner, binned))
     report.counts[NOTES_UPDATED] += len(changes)
     report.counts[NOTES_UNCHANGED] += len(known) - len(changes)
-    return left_in_own_type
 
 
 def _tags_to_add(

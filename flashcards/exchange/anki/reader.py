@@ -1,6 +1,7 @@
 """Opening a package of any of the three generations."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -8,12 +9,12 @@ from tempfile import TemporaryDirectory
 
 from flashcards.exchange import limits
 from flashcards.exchange.anki import blobs, definitions, rows
-from flashcards.exchange.anki.catalog import parse_object, read_catalog
+from flashcards.exchange.anki.catalog import Catalog, parse_object, read_catalog
 from flashcards.exchange.archive import Archive, open_archive
 from flashcards.exchange.cleaning import clean_text, is_media_name
 from flashcards.exchange.database import check_rows, open_database
 from flashcards.exchange.problems import Notices, UnreadableFile, gettext_noop
-from flashcards.exchange.records import Collection, MediaRecord
+from flashcards.exchange.records import Collection, MediaRecord, Reviews
 from flashcards.exchange.repair import repair
 
 # Newest first: the newer generations also hold an older database that only asks for an upgrade.
@@ -41,21 +42,28 @@ def open_package(path: Path, scratch: Path | None = None) -> Iterator[Collection
 
 def read_collection(path: Path) -> Collection:
     """The records of a bare collection database."""
-    with open_database(path) as database:
+    with open_database(path) as database, ThreadPoolExecutor(1) as helper:
         check_rows(database, "notes", limits.NOTES, limits.WHAT_NOTES)
         check_rows(database, "cards", limits.CARDS, limits.WHAT_CARDS)
         check_rows(database, "revlog", limits.REVIEWS, limits.WHAT_REVIEWS)
         catalog = read_catalog(database)
         decks = definitions.read_decks(catalog)
+        # SQLite lets go of the interpreter while it reads the history, so both cores work.
+        reviews = helper.submit(_read_reviews, path, catalog)
         collection = Collection(
             note_types=list(definitions.read_note_types(catalog, decks).values()),
             decks=list(decks.values()),
             notes=rows.read_notes(database),
             cards=rows.read_cards(database, catalog),
-            reviews=rows.read_reviews(database, catalog),
+            reviews=reviews.result(),
         )
     repair(collection)
     return collection
+
+
+def _read_reviews(path: Path, catalog: Catalog) -> Reviews:
+    with open_database(path) as database:
+        return rows.read_reviews(database, catalog)
 
 
 def _database_entry(archive: Archive) -> str:

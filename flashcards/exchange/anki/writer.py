@@ -74,9 +74,10 @@ def _write_database(database: sqlite3.Connection, collection: Collection, now_ms
     for table, columns in TABLES.items():
         database.execute(f"CREATE TABLE {table} ({', '.join(map(_column, columns.split()))})")
 
-    # Anki takes a day before the collection's first for the mark of a filtered deck.
+    # Anki keeps due values below zero for filtered decks.
     due_days = [card.due_day for card in collection.cards if card.due_day is not None]
     first_day = min([now_ms // DAY_MS - 1, *due_days])
+    shift = -min([0, *(card.position for card in collection.cards)])
     now = now_ms // 1000
     created = first_day * rows.DAY_SECONDS + rows.ROLLOVER_SECONDS
     insert(
@@ -88,7 +89,7 @@ def _write_database(database: sqlite3.Connection, collection: Collection, now_ms
     insert(
         "cards",
         f"(?, ?, ?, ?, {now}, -1, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, ?, ?)",
-        (_card_row(card, first_day) for card in collection.cards),
+        (_card_row(card, first_day, shift) for card in collection.cards),
     )
     insert("revlog", "(?, ?, -1, ?, ?, ?, ?, ?, ?)", _review_rows(collection.reviews))
     database.commit()
@@ -131,14 +132,14 @@ def _note_rows(collection: Collection) -> Iterator[tuple[Any, ...]]:
         )
 
 
-def _card_row(card: CardRecord, first_day: int) -> tuple[Any, ...]:
+def _card_row(card: CardRecord, first_day: int, shift: int) -> tuple[Any, ...]:
     if card.due_day is not None:
         due = card.due_day - first_day
         queue = rows.REVIEW_QUEUE if card.phase == Phase.REVIEW else rows.DAY_LEARNING_QUEUE
     elif card.due_ms is not None:
         due, queue = card.due_ms // 1000, rows.LEARNING_QUEUE
     else:
-        due, queue = card.position, 0
+        due, queue = card.position + shift, 0
     if card.suspended or card.buried:
         queue = rows.SUSPENDED_QUEUE if card.suspended else rows.BURIED_QUEUE
     return (
