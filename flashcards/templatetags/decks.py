@@ -1,5 +1,9 @@
+import re
+
 from django import template
 from django.contrib.humanize.templatetags.humanize import intcomma
+from django.utils.html import escape
+from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -8,10 +12,18 @@ from flashcards.study.overview import DeckWork
 
 register = template.Library()
 
+_SEAM = re.compile(r"(?<=[_,&])|(?<=[a-z])(?=[A-Z])")
+
 
 @register.filter
 def levels(name: str) -> str:
     return name.replace(LEVEL_SEPARATOR, " › ")
+
+
+@register.filter
+def wrappable(name: str) -> SafeString:
+    """Shared decks have names like "C1_AtomicStructure"; a phone should break them at a seam."""
+    return mark_safe("<wbr>".join(map(escape, _SEAM.split(name))))
 
 
 @register.simple_tag
