@@ -3,19 +3,24 @@
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import asdict, dataclass
-from functools import partial
+from functools import lru_cache, partial
+from itertools import chain
 from typing import Any, TypedDict
 from urllib.parse import quote, unquote
 
+from django.core.files.storage import default_storage
 from django.db.models import prefetch_related_objects
 from django.utils.translation import gettext
 
 from flashcards.bulk import chunks
-from flashcards.models import Card, Deck, Learner, NoteTag, NoteType
+from flashcards.models import Card, Deck, Learner, MediaFile, NoteTag, NoteType
 from flashcards.models.library import name_key
 from flashcards.rendering import RenderedCard, Side, render_card
 from flashcards.rendering.latex import other_format
+from flashcards.rendering.media import names_in_helper
 from flashcards.rendering.styles import native_style
+
+_HELPER_BYTES_READ = 500_000
 
 
 class SidePayload(TypedDict):
@@ -89,19 +94,32 @@ def preview_payloads(
     return _payloads(learner, [_showing(note_type, fields, tags, n, deck) for n in ordinals])
 
 
-def media_url(name: str, sha1: str) -> str:
-    return f"/media/{quote(name, safe='')}?v={sha1[:12]}"
+def media_url(file: MediaFile) -> str:
+    return f"/media/{quote(file.name, safe='')}?v={file.sha1[:12]}"
 
 
 def media_urls(learner: Learner, names: Iterable[str]) -> dict[str, str]:
+    return {name: media_url(file) for name, file in _files(learner, names).items()}
+
+
+def _files(learner: Learner, names: Iterable[str]) -> dict[str, MediaFile]:
     """Names are literal, but some generators percent-encode them as a browser would need."""
-    names = set(names)
-    urls = {
-        name: media_url(name, sha1)
+    names = {name for name in names if "\0" not in unquote(name)}
+    files = {
+        file.name: file
         for spellings in chunks(names | {unquote(name) for name in names})
-        for name, sha1 in learner.media.filter(name__in=spellings).values_list("name", "sha1")
+        for file in learner.media.filter(name__in=spellings)
     }
-    return {name: url for name in names if (url := urls.get(name) or urls.get(unquote(name)))}
+    return {name: file for name in names if (file := files.get(name) or files.get(unquote(name)))}
+
+
+@lru_cache(maxsize=256)
+def _used_by_helper(name: str, storage_path: str) -> list[str]:
+    try:
+        with default_storage.open(storage_path) as file:
+            return names_in_helper(name, file.read(_HELPER_BYTES_READ).decode(errors="replace"))
+    except FileNotFoundError:
+        return []
 
 
 def _showing(
@@ -146,12 +164,22 @@ def _payloads(learner: Learner, showings: list[_Showing]) -> list[CardPayload]:
     rendered = [showing.render() for showing in showings]
     wanted = {name for card in rendered for name in card.media}
     wanted.update(filter(None, [other_format(name) for name in wanted]))
-    urls = media_urls(learner, wanted)
-    absent = wanted - urls.keys()
-    return [
-        _payload(showing, _with_latex_drawn(showing, card, absent), urls)
-        for showing, card in zip(showings, rendered, strict=True)
-    ]
+    files = _files(learner, wanted)
+    absent = wanted - files.keys()
+    # A sandboxed or offline card has only the files listed, so those of its helpers count too.
+    brings = {
+        name: _used_by_helper(name, file.storage_path)
+        for name, file in files.items()
+        if name.endswith((".css", ".js"))
+    }
+    files |= _files(learner, chain.from_iterable(brings.values()))
+    payloads = []
+    for showing, card in zip(showings, rendered, strict=True):
+        card = _with_latex_drawn(showing, card, absent)
+        used = chain(card.media, *(brings.get(name, ()) for name in card.media))
+        urls = {name: media_url(files[name]) for name in used if name in files}
+        payloads.append(_payload(showing, card, urls))
+    return payloads
 
 
 def _with_latex_drawn(
@@ -174,7 +202,7 @@ def _payload(showing: _Showing, card: RenderedCard, urls: dict[str, str]) -> Car
         "css": showing.css if native_css is None else native_css,
         "native": native_css is not None,
         "typed": asdict(card.typed) if card.typed else None,
-        "media": {name: urls[name] for name in card.media if name in urls},
+        "media": urls,
         "scripted": card.has_scripts,
         "remote_images": (
             ("allowed" if allowed else "blocked") if card.has_remote_images else "none"

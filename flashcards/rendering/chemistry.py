@@ -18,6 +18,8 @@ _ARROWS = {
 }
 _ARROW = re.compile(rf"({'|'.join(_ARROWS)})(?:\[([^\]]*)\])?(?:\[([^\]]*)\])?")
 _ALONE = re.compile(r"(\(v\)|\(\^\)|[-+=v^])(?=\s|$)")
+_OPERATOR = re.compile(f"{_ARROW.pattern}|{_ALONE.pattern}")
+_SPACE = re.compile(r"\s+")
 _SIGNS = {"v": r"\downarrow ", "(v)": r"\downarrow ", "^": r"\uparrow ", "(^)": r"\uparrow "}
 _AMOUNT = re.compile(r"([0-9]+)/([0-9]+)|[0-9]+(?:[.,][0-9]+)?|[nx](?=\s|[A-Z])")
 _CHARGE = re.compile(r"[+-]+(?=$|[\s),;\]]|\((?:aq|s|l|g)\))|\+")
@@ -44,8 +46,9 @@ def _equation(source: str, depth: int) -> str:
     pieces: list[str] = []
     position, in_formula = 0, False
     while position < len(source):
-        if source[position].isspace():
-            piece, position, in_formula = r"\," if in_formula else "", position + 1, False
+        if found := _SPACE.match(source, position):
+            spaced = in_formula and not _OPERATOR.match(source, found.end())
+            piece, position, in_formula = r"\," if spaced else "", found.end(), False
         elif found := _ARROW.match(source, position):
             piece, position, in_formula = _arrow(found, depth), found.end(), False
         elif not in_formula and (found := _ALONE.match(source, position)):
@@ -71,7 +74,7 @@ def _formula_part(source: str, start: int, depth: int, *, starts: bool) -> tuple
     if run := _RUN.match(source, start):
         if run[1]:
             return rf"\mathrm{{{run[1]}}}", run.end()
-        return (f"{{}}_{{{run[2]}}}" if run[2] else expand_chemistry(run[3], depth)), run.end()
+        return (f"_{{{run[2]}}}" if run[2] else expand_chemistry(run[3], depth)), run.end()
     if not starts and (charge := _CHARGE.match(source, start)):
         return f"{{}}^{{{charge[0]}}}", charge.end()
     if character == "{":

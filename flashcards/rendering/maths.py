@@ -53,8 +53,7 @@ def _draw(written: str, macros: Macros) -> str:
         mathml = _convert(expand_macros(source[2:-2], macros), display=source[1] == "[")
     except (TexError, LatexError, UnicodeError):
         return written
-    marked = " has-cloze" if 'class="cloze"' in written else ""
-    return f'<span class="maths{marked}" data-source="{html.escape(source)}">{mathml}</span>'
+    return f'<span class="maths" data-source="{html.escape(source)}">{mathml}</span>'
 
 
 @lru_cache(maxsize=2048)

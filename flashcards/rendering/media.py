@@ -78,6 +78,11 @@ def media_names(markup: str) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def names_in_helper(name: str, source: str) -> list[str]:
+    """The files that a template's own style sheet or script goes on to use."""
+    return _css_names(source) if name.endswith(".css") else _SCRIPT_FILE.findall(source)
+
+
 def _css_names(css: str) -> list[str]:
     return _scan_css(css, References()).names if "url(" in css or "@import" in css else []
 

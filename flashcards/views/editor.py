@@ -66,7 +66,7 @@ def add_note(request: LearnerRequest) -> HttpResponse:
     context = {
         "choices": choices,
         "type_key": key,
-        "deck": deck or next(iter(decks.values()), _("My cards")),
+        "deck": deck or (next(iter(decks.values())) if len(decks) == 1 else _("My cards")),
         "guid": notes.new_guid(),
     }
     return _editor(request, choices[key], None, context)
@@ -164,7 +164,7 @@ def upload(request: LearnerRequest) -> HttpResponse:
     if not (file := request.FILES.get("file")):
         raise Refused(_("Choose a file."))
     stored = add_media(learner=request.learner, name=file.name or "", file=file)
-    return JsonResponse({"name": stored.name, "url": media_url(stored.name, stored.sha1)})
+    return JsonResponse({"name": stored.name, "url": media_url(stored)})
 
 
 @require_safe

@@ -66,9 +66,11 @@ export class CardFrame {
     if (play) this.#play(card[side].sounds);
     else this.stop();
 
+    // The last card must not stand in for this one while a frame is still opening.
+    if (!room.isOpen && this.#room) this.#room.frame.inert = true;
     const scene = { card, side, look: this.#look(), focus };
     if (card.scripted) scene.files = await this.#supply(room, card);
-    if (!room.view && !(await this.#opened(room))) return;
+    if (!room.isOpen && !(await this.#opened(room))) return;
     if (turn !== this.#turn) return room === this.#room || room.close?.();
     const previous = this.#room;
     const hadFocus = previous?.frame === document.activeElement;

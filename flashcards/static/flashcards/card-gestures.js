@@ -6,6 +6,9 @@ const TEXT_ENTRY = "input, textarea, select, [contenteditable]";
 // Safari ends composition before the Enter that confirms it, and marks that key with this code.
 const COMPOSING_KEY = 229;
 
+const scrollsSideways = (element) =>
+  Boolean(element) && (element.scrollWidth > element.clientWidth + 1 || scrollsSideways(element.parentElement));
+
 export function watchGestures(view, emit) {
   let start = null;
   let dragged = false;
@@ -34,6 +37,13 @@ export function watchGestures(view, emit) {
   };
   listen("pointerup", release);
   listen("pointercancel", release);
+  // Chromium would carry a swipe on as an unseen fling, and spend the next tap on stopping it.
+  const hold = (event) => {
+    if (!start || !event.cancelable || scrollsSideways(start.target)) return;
+    const [{ screenX, screenY }] = event.touches;
+    if (Math.abs(screenX - start.screenX) > 1.5 * Math.abs(screenY - start.screenY)) event.preventDefault();
+  };
+  view.addEventListener("touchmove", hold, { passive: false });
 
   listen("click", ({ target, defaultPrevented, isTrusted }) => {
     if (!isTrusted || defaultPrevented || dragged || !target.isConnected) return;

@@ -49,7 +49,7 @@ export class PlainRoom {
   constructor(stage, { title, address, remote }, emit) {
     this.frame = newFrame(title);
     this.ready = openPlainFrame(this.frame, address, (frame) => stage.append(frame), remote).then(
-      (page) => (this.view = new CardView(page.defaultView, emit)),
+      (page) => Object.assign(this, { view: new CardView(page.defaultView, emit), isOpen: true }),
     );
   }
 
@@ -84,6 +84,7 @@ export class ScriptedRoom {
       this.frame.sandbox = "allow-scripts";
       this.frame.addEventListener("load", () => this.close());
       this.frame.contentWindow.postMessage("open", "*", [this.#channel.port2]);
+      this.isOpen = true;
     });
   }
 

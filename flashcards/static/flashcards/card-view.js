@@ -154,7 +154,7 @@ export class CardView {
   }
 
   #clicked(event, emit) {
-    const control = event.target.closest("[data-play], [data-hint], [data-toggle-masks], a[href], area");
+    const control = event.target.closest("[data-play], [data-hint], [data-toggle-masks], a, area");
     if (!control) return;
     const followed = !event.defaultPrevented;
     const address = control.getAttribute("href") ?? "";

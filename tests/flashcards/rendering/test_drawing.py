@@ -42,9 +42,9 @@ def test_formulas_are_drawn(source):
 @pytest.mark.parametrize(
     ("chemistry", "tex"),
     [
-        ("2H2O", r"2\,\mathrm{H}{}_{2}\mathrm{O}"),
-        ("SO4^2-", r"\mathrm{SO}{}_{4}{}^{\mathrm{2-}}"),
-        ("Na+ + Cl-", r"\mathrm{Na}{}^{+}\,{}+{}\mathrm{Cl}{}^{-}"),
+        ("2H2O", r"2\,\mathrm{H}_{2}\mathrm{O}"),
+        ("SO4^2-", r"\mathrm{SO}_{4}{}^{\mathrm{2-}}"),
+        ("Na+ + Cl-", r"\mathrm{Na}{}^{+}{}+{}\mathrm{Cl}{}^{-}"),
         ("C-C", r"\mathrm{C}{-}\mathrm{C}"),
     ],
 )

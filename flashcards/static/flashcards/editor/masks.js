@@ -159,7 +159,7 @@ export class MaskBoard {
       const button = children[index] ?? this.surface.appendChild(this.#newButton(index));
       Object.assign(button, { className: `drawn ${shape.kind}`, ariaPressed: shape === this.#selected });
       button.ariaLabel = `${this.element.dataset.label} ${shape.number}`;
-      button.firstChild.data = shape.number;
+      button.firstChild.data = shape.kind === "text" ? shape.properties.text.replace(/\\(.)/g, "$1") : shape.number;
       for (const side of ["left", "top", "width", "height"]) button.style[side] = `${100 * shape[side]}%`;
       button.style.rotate = `${shape.turn ?? 0}turn`;
       const corners = shape.kind === "polygon" && shape.points.map(([x, y]) => `${100 * x}% ${100 * y}%`);
