@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 from flashcards.charts import Axis, Bars, Chart, DateAxis, Line, Rule
 from flashcards.study.outlook import ExamOutlook
 from flashcards.study.workload import Workload
+from flashcards.templatetags.cairn import minutes as written_minutes
 
 # Beyond this many days, bars are weeks.
 MOST_BARS = 100
@@ -21,8 +22,7 @@ def load_chart(work: Workload, exams: list[ExamOutlook], span: int) -> Chart | N
     new = np.minimum(plan.forecast_new[ahead] * plan.costs.new_seconds / 60, minutes)
     budget = plan.settings.seconds(work.day, len(minutes)) / 60
     days = work.day + np.arange(len(minutes))
-    summary = _("About %(first).0f minutes a day in the first week, and %(last).0f in the last.")
-    summary %= {"first": minutes[:7].mean(), "last": minutes[-7:].mean()}
+    summary = _summary(minutes[:7].mean(), minutes[-7:].mean())
     columns = np.array([days, minutes - new, new, budget])
     if len(days) > MOST_BARS:
         weeks = len(days) // 7
@@ -44,3 +44,10 @@ def load_chart(work: Workload, exams: list[ExamOutlook], span: int) -> Chart | N
             for exam in marked[:MOST_EXAMS_MARKED]
         ],
     )
+
+
+def _summary(first_week: float, last_week: float) -> str:
+    first, last = written_minutes(first_week), written_minutes(last_week)
+    if first == last:
+        return _("About %s a day, now and at the end.") % first
+    return _("About %(first)s a day now, %(last)s by the end.") % {"first": first, "last": last}
