@@ -12,7 +12,7 @@ from flashcards.leitner.policy import Policies, draw, jitter_window, longest_del
 from flashcards.memory import RecallModel
 
 FORECAST_DAYS = 364
-DISCOUNT_DAYS = 365.0
+DISCOUNT_DAYS = 180.0
 SAMPLE = 3000
 JITTER_POINTS = 6
 # A due date stands until the plan wants an interval this many times longer or shorter.

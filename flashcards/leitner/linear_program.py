@@ -12,12 +12,16 @@ from flashcards.leitner.arrays import Floats
 from flashcards.leitner.boxes import NODES, STATE_DIFFICULTY, STATE_STRENGTH, STATES, tally
 from flashcards.leitner.forecast import DISCOUNT_DAYS
 from flashcards.leitner.inputs import Situation
+from flashcards.leitner.plan import pass_rate_for
 from flashcards.leitner.policy import Policies, longest_delay
 from flashcards.leitner.solving import solve
 from flashcards.memory import RecallModel
 
 DELAYS = 24
 HIGHEST_RECALL = 0.995
+# The curve is only known near the delays at which cards are tested. So no card is seen before it
+# has lost this share of what it would lose under one pass rate for all.
+LEAST_FORGETTING = 0.6
 # Into every state, as a share of all cards, so that each has a policy.
 TRICKLE = 1e-5
 # Seconds for a forgotten card-day. So dear that only an unreachable target is ever missed.
@@ -54,9 +58,10 @@ def solve_policies(model: RecallModel, situation: Situation, targets: Sequence[f
     flow = cp.Variable(len(delay), nonneg=True)
     shortfall = cp.Variable(nonneg=True)
     target = cp.Parameter()
+    too_soon = cp.Parameter(len(delay))
     sources = _sources(model, situation)
     problem = cp.Problem(
-        cp.Minimize((discount * step.seconds) @ flow + SHORTFALL_PRICE * shortfall),
+        cp.Minimize((discount * step.seconds + too_soon) @ flow + SHORTFALL_PRICE * shortfall),
         [
             cp.Constant(leaving - entering) @ flow == sources,
             # No card leaves, so each source card lives DISCOUNT_DAYS discounted days.
@@ -64,7 +69,11 @@ def solve_policies(model: RecallModel, situation: Situation, targets: Sequence[f
         ],
     )
     solved = []
-    for target.value in targets:
+    for wanted in targets:
+        highest = 1 - LEAST_FORGETTING * (1 - pass_rate_for(model, wanted))
+        soonest = np.minimum(model.delay_for(STATE_STRENGTH, highest), 0.999 * longest)
+        target.value = wanted
+        too_soon.value = SHORTFALL_PRICE * card_days * (delay < soonest.repeat(DELAYS))
         solve(problem, solver=cp.HIGHS, warm_start=True, **PRIMAL_SIMPLEX)
         solved.append(np.maximum(np.asarray(flow.value), 0))
 

@@ -1,11 +1,11 @@
 """The order in which today's cards are shown."""
 
-import math
 from collections import deque
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from flashcards.leitner.inputs import Phase
+from flashcards.leitner.intake import GOLDEN
 
 # A card waits until this many others have been shown since one that it is kept apart from.
 APART = 5
@@ -66,8 +66,8 @@ def pick(
 
 def _is_turn_of_new(turn: int, reviews_left: int, new_left: int) -> bool:
     """Depends on the count of answers alone, so fetching again continues the same order."""
-    share = new_left / max(1, reviews_left + new_left)
-    return math.floor((turn + 1) * share) > math.floor(turn * share)
+    # Multiples of the golden ratio fall evenly below any share, even as that share drifts.
+    return (turn + 1) * GOLDEN % 1 < new_left / max(1, reviews_left + new_left)
 
 
 def _take_apart(queues: list[list[Candidate]], shown: Sequence[frozenset[Hashable]]) -> Candidate:
