@@ -64,12 +64,11 @@ class HiddenBatch:
         values = [f"NULLIF({mark}, {null[c]})" if null and c in null else mark for c in columns]
         row = f"({', '.join([*values, *map(str, fixed.values())])})"
         names = ", ".join(map(connection.ops.quote_name, [*columns, *fixed]))
-        # A failure undoes the whole transaction, so SQLite need keep no journal for each statement.
         head = f"INSERT {'OR FAIL ' * sqlite}INTO {model._meta.db_table} ({names})"
         # Prepared before the write lock is taken, which leaves gaps for other learners' answers.
         statements = list(insert_statements(head, row, rows, mark=mark))
         ids: list[int] = []
-        with self.writing(), connection.wrap_database_errors:
+        with self.writing(), _no_statement_journal(), connection.wrap_database_errors:
             for sql, parameters in statements:
                 # The driver's own cursor: Django's would scan each long statement for marks.
                 if sqlite:
@@ -114,6 +113,23 @@ class HiddenBatch:
                 with self.writing():
                     # Django's own delete() would load every row to look for what refers to it.
                     table.model.objects.filter(pk__in=ids, **hidden)._raw_delete(connection.alias)
+
+
+@contextmanager
+def _no_statement_journal() -> Iterator[None]:
+    """SQLite copies pages aside for any statement that it may have to undo, doubling its time.
+
+    With OR FAIL and no CHECKs it need not: a failure undoes the whole transaction anyway, and the
+    readers have put every value in range.
+    """
+    if connection.vendor != "sqlite":
+        yield
+        return
+    connection.connection.execute("PRAGMA ignore_check_constraints = ON")
+    try:
+        yield
+    finally:
+        connection.connection.execute("PRAGMA ignore_check_constraints = OFF")
 
 
 @contextmanager

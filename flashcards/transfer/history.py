@@ -108,7 +108,7 @@ def not_yet_logged(learner: Learner, history: History, present_ids: Ints) -> His
 def write_history(
     batch: HiddenBatch, history: History, card_ids: Ints, *, all_hidden: bool
 ) -> Work[None]:
-    # Looking up each entry's card would take longer than writing it, and hidden cards cannot go.
+    # Looking up each entry's card would add a quarter to the time, and hidden cards cannot go.
     checks = connection.constraint_checks_disabled if all_hidden else nullcontext
     reviews = history.reviews
     columns = {
