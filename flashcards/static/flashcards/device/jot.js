@@ -15,7 +15,8 @@ export async function offerDecks(chosen) {
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (!front.value.trim()) return front.focus();
-  await record({ type: "note", front: front.value, back: back.value, deck: Number(deck.value) }).stored;
+  const text = { front: front.value.toWellFormed(), back: back.value.toWellFormed() };
+  await record({ type: "note", ...text, deck: Number(deck.value) }).stored;
   front.value = back.value = "";
   toast(form.dataset.saved);
   if (form.closest("dialog")) form.closest("dialog").close();

@@ -70,7 +70,7 @@ export function actionOfKey(event, sitting, run) {
     return pressesControl || !sitting.card ? null : () => sitting.flipOrPass();
   }
   if (!$("letter-keys").checked || (altKey && /^(\w|Arrow.*)$/.test(key))) return null;
-  if (digit >= 1 && digit <= 4 && (!shiftKey || Number(key))) return () => sitting.grade(digit);
   const command = KEYS[key.toLowerCase()];
-  return command && (() => run(command));
+  if (command) return () => run(command);
+  return digit >= 1 && digit <= 4 && (!shiftKey || Number(key)) ? () => sitting.grade(digit) : null;
 }

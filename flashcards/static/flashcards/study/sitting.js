@@ -195,7 +195,11 @@ export class Sitting {
   // The card on show stays whatever the server now thinks, and so do intervals already in view.
   #takeNews() {
     const upcoming = this.#source.upcoming();
-    if (!this.card) return $("study").dataset.state === "over" && upcoming.length && this.next();
+    if (!this.card) {
+      const isBack = $("summary").dataset.shown === "unreachable" && this.#source.isWhole;
+      if ($("study").dataset.state === "over" && (upcoming.length || isBack)) this.next({ consulted: true });
+      return;
+    }
     const fresh = upcoming.find(({ id }) => id === this.card.id);
     if (fresh && this.#side === "question") {
       this.card = { ...fresh, payload: this.card.payload };

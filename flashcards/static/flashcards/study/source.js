@@ -72,7 +72,9 @@ export class CardSource extends EventTarget {
 
   // Whether having no cards means that the work is done, rather than out of reach.
   get isWhole() {
-    return Boolean(this.#fallback ?? (this.#live && !this.#live.beyond));
+    if (this.#live && !this.#live.beyond && this.#live.today === this.#today) return true;
+    const stock = this.#fallback;
+    return Boolean(stock && this.#today <= stock.today + 1 && (this.#deck || !this.#scope.deck));
   }
 
   #cards() {

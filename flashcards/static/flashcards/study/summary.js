@@ -12,6 +12,7 @@ export async function showSummary(source, answers) {
   let ending = answers.length ? "done" : "nothing";
   if (!source.isWhole) ending = "unreachable";
   if (source.problem) ending = "problem";
+  $("summary").dataset.shown = ending;
   for (const header of $("summary").querySelectorAll("[data-ending]")) header.hidden = header.dataset.ending !== ending;
   $("problem").textContent = source.problem;
   $("figures").hidden = !answers.length;
