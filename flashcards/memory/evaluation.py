@@ -59,3 +59,12 @@ def scored_runs(log: ReviewLog) -> list[Ints]:
     previous = previous_rows(log)
     day = (log.time_ms - ROLLOVER_MS) // DAY_MS
     return np.array_split(np.flatnonzero((previous >= 0) & (day > day[previous])), RUNS)
+
+
+def auc(passed: Floats, recall: Floats) -> float:
+    """The chance that a pass was given a higher recall than a lapse; NaN without one of each."""
+    passes, lapses = recall[passed > 0], np.sort(recall[passed == 0])
+    if not (len(passes) and len(lapses)):
+        return np.nan
+    below = np.searchsorted(lapses, passes, "left") + np.searchsorted(lapses, passes, "right")
+    return float(below.mean() / (2 * len(lapses)))

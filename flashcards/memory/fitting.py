@@ -7,10 +7,10 @@ import numpy as np
 
 from flashcards.memory.context import INSTANT_FEATURES, instant_features, log_odds
 from flashcards.memory.curve import RECALL_AT_STRENGTH, stages
-from flashcards.memory.log import Floats, Grade, ReviewLog
+from flashcards.memory.log import Floats, Grade, Ints, ReviewLog
 from flashcards.memory.model import RecallModel, curve_of
 from flashcards.memory.newton import Problem
-from flashcards.memory.prior import CURVE, Prior, shipped_prior
+from flashcards.memory.prior import Prior, shipped_prior
 from flashcards.memory.strength import FREE, RISING
 from flashcards.memory.trace import Trace, trace
 from flashcards.memory.typical import USUAL_PASS_GRADES
@@ -23,7 +23,7 @@ HIGHEST = np.array([np.log(10), 1.0, 1.0, *[9.0] * len(RISING + FREE)])
 FITTED = slice(-60_000, None)
 HALF_WEIGHT_AFTER = 6000  # later reviews
 SAME_DAY_WEIGHT = 0.6
-BEYOND_TESTED, LONGEST_FIRST_SIGHT_DAYS = 8, 365.0
+BEYOND_TESTED, LONGEST_FIRST_SIGHT_DAYS = 14, 365.0
 FEWEST_JUDGED, MOST_JUDGED = 20, 4000
 
 
@@ -63,18 +63,18 @@ def refit(log: ReviewLog, current: RecallModel, prior: Prior | None = None) -> R
     judges = np.arange(len(rows))[-np.clip(unseen, FEWEST_JUDGED, MOST_JUDGED) :]
     half = np.unique(log.card[rows[judges]], return_inverse=True)[1] % 2
 
-    def loss(model: RecallModel, tests: np.ndarray) -> float:
+    def loss(model: RecallModel, tests: Ints) -> float:
         strength = model.strengths(traced)[traced.before_tests[FITTED][tests]]
         recall = model.recall(strength, traced.delay_days[traced.tests[FITTED][tests]])
         return log_loss(problem.passed[tests], recall) * len(tests) / len(judges)
 
     weights, refitted_loss = np.array(current.weights), 0.0
-    first_sight_days = _first_sight_days(traced)
+    first_sight = first_sight_days(traced)
     for held_out in (judges[half == 0], judges[half == 1]):
         importance = problem.importance.copy()
         importance[held_out] = 0
         weights = replace(problem, importance=importance).solve(prior.scheduled, weights)
-        trial = replace(current, weights=tuple(weights.tolist()), first_sight_days=first_sight_days)
+        trial = replace(current, weights=tuple(weights.tolist()), first_sight_days=first_sight)
         refitted_loss += loss(trial, held_out)
     current_loss = loss(current, judges)
 
@@ -82,7 +82,7 @@ def refit(log: ReviewLog, current: RecallModel, prior: Prior | None = None) -> R
         weights=tuple(problem.solve(prior.scheduled, weights).tolist()),
         instant_weights=current.instant_weights,
         pass_grades=_pass_grades(log),
-        first_sight_days=first_sight_days,
+        first_sight_days=first_sight,
         fitted_until_ms=int(log.time_ms[-1]),
     )
     instant = instant_problem(traced, model).solve(prior.instant, np.array(model.instant_weights))
@@ -99,7 +99,7 @@ def scheduled_problem(traced: Trace) -> Problem:
     """The curve and the strength weights. The limits on strength are left out of the fit."""
     moment, same_day, spaced = stages(traced.delay_days[traced.tests[FITTED]])
     table = traced.features[:, traced.before_tests[FITTED]]
-    # Log wear is linear in every weight but the first, which gets its row in `derivatives`.
+    # Log wear is linear in every weight but the spread, whose row `derivatives` fills in.
     design = np.vstack([np.zeros(len(moment)), spaced, same_day, -table])
 
     def predict(weights: Floats) -> tuple[Floats, Callable[[], Floats]]:
@@ -112,7 +112,7 @@ def scheduled_problem(traced: Trace) -> Problem:
             saturation = worn / (1 + worn)
             slopes = design * (-saturation / curve.spread / forgotten)
             rescaling = -np.log(RECALL_AT_STRENGTH) * (1 + 1 / curve.scale)
-            slopes[CURVE.index("log spread")] = (hazard - saturation * rescaling) / forgotten
+            slopes[0] = (hazard - saturation * rescaling) / forgotten
             return np.asarray(slopes)
 
         return -hazard - np.log(forgotten), derivatives
@@ -143,8 +143,8 @@ def _outcomes(traced: Trace) -> tuple[Floats, Floats]:
     return passed, importance / (1 + later / HALF_WEIGHT_AFTER)
 
 
-def _first_sight_days(traced: Trace) -> float:
-    """A few times the longer delays at which cards seen only once have been tested."""
+def first_sight_days(traced: Trace) -> float:
+    """How far the log can vouch for a first pass, going by the delays that have tested one."""
     before = traced.before_tests[FITTED]
     once_seen = (before < len(traced.card)) & (traced.grade[before] > Grade.AGAIN)
     delays = np.append(traced.delay_days[traced.tests[FITTED][once_seen]], np.zeros(5))

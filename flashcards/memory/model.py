@@ -24,7 +24,7 @@ from flashcards.memory.strength import Features, features, limited
 from flashcards.memory.trace import BATCH, Trace, trace
 from flashcards.memory.typical import USUAL_PASS_GRADES, TypicalCards
 
-FORMAT = 2
+FORMAT = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +121,6 @@ class RecallModel:
         grade: ArrayLike,
         seconds: ArrayLike | None = None,
         context: Context | None = None,
-        deck: ArrayLike = UNKNOWN,
     ) -> Memories:
         """The memories after an answer. `seconds` count only against a context's usual time."""
         count = len(memories)
@@ -141,6 +140,7 @@ class RecallModel:
                 proposed,
                 previous,
                 after.age,
+                after.answers,
                 answers.delay_days,
                 answers.grade,
                 self.first_sight_days,
@@ -173,7 +173,6 @@ class RecallModel:
         grade: int,
         seconds: float | None = None,
         deck: int = UNKNOWN,
-        note: int = UNKNOWN,
     ) -> tuple[Memories, Context]:
         """One card's memory, of shape (1, width), and the context after a real answer."""
         after = self.advance(memory, delay_days, grade, seconds, context)

@@ -31,6 +31,7 @@ class History(NamedTuple):
     base: Floats  # A rough strength in days, which the learner's weights correct.
     difficulty: Floats
     age: Floats  # Days since the first answer.
+    answers: Floats
     passes: Floats  # Spaced ones, as are the lapses.
     lapses: Floats
     stumbles: Floats  # Failures at first sight or on a same-day repeat.
@@ -38,7 +39,9 @@ class History(NamedTuple):
     hards: Floats
     first_merit: Floats
     recent_merit: Floats
+    lasting_merit: Floats
     recent_slowness: Floats
+    spaced_slowness: Floats  # At first sight and in spaced reviews, leaving out repeats.
 
 
 WIDTH = 1 + len(History._fields)
@@ -67,6 +70,7 @@ def history_after(before: History, answers: Answers) -> History:
         base=np.where(new, FIRST_BASE[grade], _base_after(before, answers)),
         difficulty=np.where(new, FIRST_DIFFICULTY[grade], hardened),
         age=before.age + delay_days,
+        answers=before.answers + 1,
         passes=before.passes + spacing * passed,
         lapses=before.lapses + lapse,
         stumbles=before.stumbles + (failed - lapse),
@@ -75,6 +79,9 @@ def history_after(before: History, answers: Answers) -> History:
         first_merit=np.where(new, merit, before.first_merit),
         recent_merit=0.6 * before.recent_merit + 0.4 * merit,
         recent_slowness=0.7 * before.recent_slowness + 0.3 * slowness,
+        lasting_merit=0.9 * before.lasting_merit + 0.1 * merit,
+        spaced_slowness=before.spaced_slowness
+        + (spacing / 2 + new) * (slowness - before.spaced_slowness),
     )
 
 
@@ -95,7 +102,11 @@ def seeded_memories(interval_days: Floats) -> Memories:
     known = interval_days > 0
     days = np.where(known, interval_days, 1).clip(WEAKEST, STRONGEST)
     history = History(*np.zeros((WIDTH - 1, len(days))))._replace(
-        base=days, difficulty=np.full(len(days), 0.4), age=days, passes=np.log1p(days)
+        base=days,
+        difficulty=np.full(len(days), 0.4),
+        age=days,
+        answers=2 + np.log1p(days),
+        passes=np.log1p(days),
     )
     return np.column_stack([days, *history]) * known[:, None]
 

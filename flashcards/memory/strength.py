@@ -45,6 +45,13 @@ FREE = (
     "earlier age",
     "began with again",
     "began with easy",
+    "lasting merit",
+    "spaced slowness",
+    "earlier repeats",
+    "earlier lapses",
+    "earlier failures today",
+    "slowness squared",
+    "earlier passes",
 )
 FEATURES = RISING + FREE
 
@@ -56,6 +63,7 @@ GAINED_AT_LEAST = np.array([0, 0, 0.05, 0.1, 0.2])
 GAINED_AT_MOST = np.array([0, 0, 8.0, 10.0, 14.0])
 CRAMMED_AT_MOST = np.array([0, 0, 4.0, 6.0, 10.0])
 TRUSTED_PER_DAY_OF_AGE = 100
+CREDIT_KEPT = 0.55  # by each further answer
 
 
 def features(before: History, answers: Answers, after: History) -> Features:
@@ -92,6 +100,13 @@ def features(before: History, answers: Answers, after: History) -> Features:
         np.log1p(before.age),
         np.maximum(-before.first_merit, 0),
         3 * np.maximum(before.first_merit, 0),
+        5 * before.lasting_merit,
+        before.spaced_slowness,
+        np.log1p(np.maximum(before.answers - before.passes - before.lapses - before.stumbles, 0)),
+        np.log1p(before.lapses),
+        np.log1p(before.failures_today),
+        slowness**2 / 2,
+        np.log1p(before.passes),
     )
     return np.array(rows, dtype=np.float32)
 
@@ -100,6 +115,7 @@ def limited(
     proposed: Floats,
     previous: Floats,
     age_days: Floats,
+    answers: Floats,
     delay_days: Floats,
     grade: Ints,
     first_sight_days: float,
@@ -107,13 +123,13 @@ def limited(
     """Only time can make a card much stronger, and only a lapse makes an established one weaker.
 
     `first_sight_days` lifts the limit on a first answer, for a learner whose log shows that those
-    last. A card that is then repeated at once has shown nothing yet, and loses that credit.
+    last. A card that is then repeated at once has shown nothing yet, and that credit fades.
     """
-    seen = previous > 0
-    trusted = CRAMMED_AT_MOST[-1] + TRUSTED_PER_DAY_OF_AGE * age_days
-    previous = np.where(seen, np.minimum(previous, trusted), UNSEEN_STRENGTH)
+    credit = first_sight_days * CREDIT_KEPT ** (answers - 1)
+    trusted = CRAMMED_AT_MOST[-1] + credit + TRUSTED_PER_DAY_OF_AGE * age_days
+    previous = np.where(previous > 0, np.minimum(previous, trusted), UNSEEN_STRENGTH)
     least = previous + GAINED_AT_LEAST[grade] * np.minimum(delay_days, previous)
-    most = np.maximum(np.where(seen, previous, first_sight_days), CRAMMED_AT_MOST[grade])
+    most = np.maximum(previous, CRAMMED_AT_MOST[grade] + credit)
     most += GAINED_AT_MOST[grade] * delay_days
     strength = np.where(
         grade > Grade.AGAIN.value,

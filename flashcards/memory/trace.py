@@ -36,6 +36,7 @@ class Trace:
     grade: Ints
     delay_days: Floats
     age_days: Floats
+    answers: Floats
     features: Features
     # In time order: the steps that test a card already seen, and the step before each.
     tests: Ints
@@ -47,8 +48,15 @@ class Trace:
         current = np.zeros(len(self.card))
         for steps, cards in _batches(self.round_starts):
             grade = self.grade[steps]
-            age, delay = self.age_days[steps], self.delay_days[steps]
-            after = limited(proposed[steps], current[cards], age, delay, grade, first_sight_days)
+            after = limited(
+                proposed[steps],
+                current[cards],
+                self.age_days[steps],
+                self.answers[steps],
+                self.delay_days[steps],
+                grade,
+                first_sight_days,
+            )
             if not grade.all():
                 seed_days = self.log.seed_days[self.row[steps][grade == 0]]
                 after[grade == 0] = seeded_memories(seed_days)[:, 0]
@@ -74,13 +82,15 @@ def trace(log: ReviewLog) -> Trace:
     delay_days = (time_ms - time_ms[previous]) / DAY_MS
     history = np.zeros((WIDTH - 1, len(counts)))
     table = np.empty((len(FEATURES), len(log)), dtype=np.float32)
-    is_test, age_days = grade > 0, np.empty(len(log))
+    is_test = grade > 0
+    age_days, answers_so_far = np.empty((2, len(log)))
     for steps, cards in _batches(round_starts):
         before = History(*history[:, cards])
         answers = Answers.of(delay_days[steps], grade[steps], slowness[steps], before)
         after = history_after(before, answers)
         table[:, steps] = features(before, answers, after)
         delay_days[steps], age_days[steps] = answers.delay_days, after.age
+        answers_so_far[steps] = after.answers
         is_test[steps] &= before.base > 0
         history[:, cards] = after
         if not answers.grade.all():
@@ -100,6 +110,7 @@ def trace(log: ReviewLog) -> Trace:
         grade=grade,
         delay_days=delay_days,
         age_days=age_days,
+        answers=answers_so_far,
         features=table,
         tests=tests,
         before_tests=previous[tests],

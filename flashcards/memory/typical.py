@@ -23,7 +23,7 @@ REPEAT_DAYS = 0.004
 HORIZON_DAYS = 3000
 COUNTS = [
     History._fields.index(name)
-    for name in ("age", "passes", "lapses", "stumbles", "failures_today", "hards")
+    for name in ("age", "answers", "passes", "lapses", "stumbles", "failures_today", "hards")
 ]
 
 
