@@ -7,7 +7,8 @@ from functools import lru_cache
 from math_core import LatexError, LatexToMathML
 
 from flashcards.rendering.chemistry import expand_chemistry
-from flashcards.rendering.tex import COMMAND, Macros, TexError, argument, expand_macros
+from flashcards.rendering.dialect import from_mathjax
+from flashcards.rendering.tex import COMMAND, Macros, TexError, expand_macros
 from flashcards.rendering.text import COMMENT, TAG, strip_tags, unescape
 
 MAX_FORMULAS = 1000
@@ -20,13 +21,11 @@ _FORMULA = re.compile(
     rf"{COMMENT}|<(script|style|textarea|pre|code)\b.*?(?:</\1\s*>|\Z)|{TAG}|(\\[(\[])",
     re.S | re.I,
 )
+# A stray opener can pair with a closer far away, and must not swallow what lies between.
+_NOT_MATHS = re.compile(r"<(?:img|hr|script|input|button|table)\b", re.I)
 _CLOSERS = {r"\(": r"\)", r"\[": r"\]"}
 _STRUCTURE = re.compile(rf"{COMMAND.pattern}|[{{}}^_]", re.S)
 _DEFINES = re.compile(r"\\(?:[gex]?def|let|futurelet|[a-zA-Z]*(?:command|environment))(?![a-zA-Z])")
-# MathJax numbers no equations unless asked to, and needs no wrapper around a formula.
-_NUMBERED = re.compile(r"(\\(?:begin|end)\{(?:align|alignat|gather|multline|equation))\}")
-_WRAPPER = re.compile(r"\\(?:begin|end)\{displaymath\}|\\require\{[a-zA-Z]*\}")
-_SYNONYMS = {r"\mbox": r"\text", r"\hbox": r"\text", r"\newline": r"\\"}
 
 _converter = LatexToMathML(allow_unreliable_rendering=True, fancy_error=False)
 
@@ -48,6 +47,8 @@ def replace_maths(markup: str) -> str:
 
 
 def _draw(written: str, macros: Macros) -> str:
+    if _NOT_MATHS.search(written):
+        return written
     source = unescape(strip_tags(written, line_break=" ")).replace("\xa0", " ")
     try:
         mathml = _convert(expand_macros(source[2:-2], macros), display=source[1] == "[")
@@ -58,15 +59,8 @@ def _draw(written: str, macros: Macros) -> str:
 
 @lru_cache(maxsize=2048)
 def _convert(source: str, *, display: bool) -> str:
-    source = _NUMBERED.sub(r"\1*}", _WRAPPER.sub("", expand_chemistry(source)))
-    source = COMMAND.sub(lambda command: _SYNONYMS.get(command[0], command[0]), source)
+    source = from_mathjax(expand_chemistry(source))
     _check_limits(source)
-    if r"\displaylines" in source:
-        before, _, rest = source.partition(r"\displaylines")
-        lines, end = argument(rest, 0)
-        source = rf"{before}\begin{{gathered}}{lines}\end{{gathered}}{rest[end:]}"
-    elif r"\\" in source and r"\begin" not in source and r"\substack" not in source:
-        source = rf"\begin{{gathered}}{source}\end{{gathered}}"
     return _converter.convert_with_local_state(source, displaystyle=display)
 
 

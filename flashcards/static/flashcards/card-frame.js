@@ -80,7 +80,7 @@ export class CardFrame {
     else room.paint(scene);
     // Keys must not go on reaching a frame that has gone, or a card that can swallow them.
     if (hadFocus && (previous !== room || card.scripted) && !(card.typed && side === "question")) this.#takeFocus();
-    if (previous && previous !== room) this.#leave(previous);
+    if (previous && previous !== this.#room) this.#leave(previous);
   }
 
   /** Plays the side's sounds again; an answer without any plays the question's. */

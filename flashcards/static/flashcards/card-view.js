@@ -5,7 +5,7 @@ import { showComparison } from "./typed-answer.js";
 
 const REMOTE = /^(https?:)?\/\//i;
 const SELF_CONTAINED = /^(data:|blob:|#)/i;
-const CSS_ADDRESS = /(@import\s*)?(?:url\(\s*(?:"([^"\n]*)"|'([^'\n]*)'|([^()\s]*))\s*\)|(?<=@import\s*)["']([^"'\n]*)["'])/gi;
+const CSS_ADDRESS = /(@import\s*)?(?:url\(\s*(?:"([^"\n]*)"|'([^'\n]*)'|([^()\s]*))\s*\)|["'](?<=@import\s*.)([^"'\n]*)["'])/gi;
 const PICTURE = /\.(png|jpe?g|gif|webp|avif|svg)\b/i;
 // These could navigate or open a connection, which no policy header prevents everywhere.
 const UNWANTED = 'meta, base, iframe, frame, embed, link:not([rel="stylesheet" i])';

@@ -23,6 +23,9 @@ def front(field, **options):
         r"\(a &lt;<br><b>b</b>\)",
         r"\[\begin{align} a &amp;= b \\ c &amp;= d \end{align}\]",
         r"\[a \\ b\]",
+        r"\[\Large \begin{split} a &amp;= \sum_{\substack{i \\ j}} b \end{split} \tag{1}\]",
+        r"\[\begin{eqnarray*} a &amp;=&amp; \text{if $x^2$ is a_b} \end{eqnarray*}\]",
+        r"\(\color{#c00} a_1, \dotsc, \pmatrix{a \cr b}\)",
         r"\[\displaylines{a \\ b}\]",
         r"\(\mbox{if } {\rm a} {a \over b}\)",
         r"\(\newcommand{\pair}[2]{(#1,#2)}\def\R{\mathbb{R}}\) \(\pair{\R}{x}\)",
@@ -56,13 +59,14 @@ def test_digits_and_signs_take_their_chemical_meaning(chemistry, tex):
     "source",
     [
         r"\(\nosuchcommand\)",
+        r"\(a<hr id=answer><img src=a.png>b\)",
         r"<script>/\(a\)/</script><code>\(a\)</code><b title='\(a\)'>",
         r"\(" + "{" * 3000 + "}" * 3000 + r"\)",
         r"\(" + r"\ce{" * 500 + "}" * 500 + r"\)",
         r"\(\newcommand{\a}[1]{\a{#1#1}}\a{x}\)",
         r"\(\def\a{\a}\a\)",
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_what_cannot_be_drawn_stays_as_written(source):
     assert front(source) == source

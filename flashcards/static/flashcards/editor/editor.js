@@ -49,7 +49,6 @@ export class Editor {
     watchTags(this.form, element.dataset.complete);
     this.#listen();
     this.#restoreDraft(quietDraft);
-    this.ready = Promise.all(this.fields.map((field) => field.ready));
   }
 
   get values() {
@@ -106,21 +105,21 @@ export class Editor {
     }
   }
 
-  /** The draft carries what has been written over to the new type's fields. */
+  /** Replaces this editor with one for another note type, which takes over what was written. */
   async switchType(key) {
     const address = `${this.form.getAttribute("action")}?type=${encodeURIComponent(key)}`;
     const element = await fetchEditor(address).catch((error) => this.#failed(error));
     if (!element) return;
-    const { tags, deck } = this.inputs;
+    const written = this.#edits();
     this.close();
     this.element.replaceWith(element);
     history.replaceState(null, "", address);
     refreshPreviews();
     window.htmx?.process(element);
     const editor = new Editor(element, { quietDraft: true });
-    editor.#show({ values: editor.values, tags: tags.value, deck: deck.value });
+    editor.#show(this.masks || editor.masks ? { ...written, values: editor.values } : written);
     editor.changed();
-    editor.inputs.type.focus();
+    return editor;
   }
 
   close() {
@@ -141,7 +140,7 @@ export class Editor {
       this.changed();
     };
     tags.oninput = deck.oninput = () => this.changed();
-    if (type) type.onchange = () => this.switchType(type.value);
+    if (type) type.onchange = async () => (await this.switchType(type.value))?.inputs.type.focus();
     this.#find("[data-discard]").onclick = () => this.#startFrom(this.saved);
     this.form.onkeydown = (event) => this.pressed(event);
     this.form.onsubmit = (event) => {
@@ -218,6 +217,7 @@ export class Editor {
     if (this.#saving) return;
     this.#saving = true;
     await Promise.all(this.#uploads);
+    // A finished upload still has to be put into its field.
     await new Promise((resolve) => setTimeout(resolve));
     const sent = { values: this.values, tags: this.inputs.tags.value, deck: this.inputs.deck.value };
     const reply = await requestJson(this.form.getAttribute("action"), this.#body(this.#edits())).catch((error) => this.#failed(error));

@@ -55,6 +55,15 @@ export class Field {
     this.#area.focus();
   }
 
+  /** Puts the cursor at the end, short of the text `ending`. */
+  focusBefore(ending) {
+    this.focus();
+    if (!this.isRichText) return;
+    this.#page.getSelection().selectAllChildren(this.#area);
+    this.#page.getSelection().collapseToEnd();
+    this.#stepBackOver(ending);
+  }
+
   followTheme() {
     this.#area?.closest("html").classList.toggle("night-mode", isNight());
   }
@@ -87,12 +96,9 @@ export class Field {
       range.setEnd(range.endContainer, range.endOffset - 1);
     }
     const type = (text) => this.#page.execCommand("insertText", false, text);
-    const step = (direction, count) => {
-      for (let done = 0; done < count; done++) selection.modify("move", direction, "character");
-    };
     if (range.collapsed) {
       type(before + after);
-      return step("backward", after.length);
+      return this.#stepBackOver(after);
     }
     const { startContainer, startOffset, endContainer, endOffset } = range;
     selection.collapse(endContainer, endOffset);
@@ -101,6 +107,10 @@ export class Field {
     selection.collapse(startContainer, startOffset);
     type(before);
     selection.collapse(end.endContainer, end.endOffset);
+  }
+
+  #stepBackOver(text) {
+    for (const _ of text) this.#page.getSelection().modify("move", "backward", "character");
   }
 
   get #page() {

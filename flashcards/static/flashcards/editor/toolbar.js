@@ -40,13 +40,16 @@ export class Toolbar {
     this.#recorder?.stop();
   }
 
-  #cloze(field, step) {
+  async #cloze(field, step) {
     const isCloze = this.editor.texts.kind === "cloze";
     if (!isCloze && !this.editor.isNew) return this.editor.complain(this.editor.texts.notCloze);
     const openers = this.editor.values.join().match(/\{\{c[\d,]+::/g) ?? [];
     const last = Math.max(0, ...(openers.join().match(/\d+/g) ?? []));
     field.wrap(`{{c${Math.max(1, last + step)}::`, "}}");
-    if (!isCloze) this.editor.switchType("cloze");
+    if (isCloze) return;
+    const [text] = (await this.editor.switchType("cloze"))?.fields ?? [];
+    await text?.ready;
+    text?.focusBefore(text.value.endsWith("::}}") ? "}}" : "");
   }
 
   async #record() {
