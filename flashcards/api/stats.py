@@ -40,7 +40,7 @@ class PassesInSpan(serializers.Serializer[Any]):
     passes = serializers.IntegerField()
 
 
-class ForecastDay(serializers.Serializer[Any]):
+class MinutesOnDay(serializers.Serializer[Any]):
     date = serializers.DateField()
     minutes = serializers.FloatField()
     budget = serializers.FloatField()
@@ -75,7 +75,7 @@ class Stats(serializers.Serializer[Any]):
     known = KnownOnDay(many=True)
     days = WorkOnDay(many=True, help_text="The days of the period with any study.")
     passes = PassesInSpan(many=True)
-    forecast = ForecastDay(many=True)
+    forecast = MinutesOnDay(many=True)
     forecast_is_planned = serializers.BooleanField(
         help_text="False when the forecast covers only the reviews that already have a date."
     )

@@ -122,7 +122,7 @@ class DateAxis(Axis):
             return list(zip(days, written_days(days, SHORT_DATE), strict=True))
         start, end = date.fromordinal(first - 1), date.fromordinal(last)
         months = range(start.year * 12 + start.month, end.year * 12 + end.month)
-        steps = (1, 2, 3, 6, 12, 24, 60, 120, 1200, 120_000)
+        steps = (1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 120_000)
         every = next(n for n in steps if len(months) <= n * MOST_TICKS)
         firsts = [date(n // 12, n % 12 + 1, 1) for n in months if n % every == 0]
         return [

@@ -13,7 +13,7 @@ from flashcards.memory import Grade, RecallModel
 from flashcards.memory.log import Floats
 from flashcards.models import Card, Learner, Phase, Review
 from flashcards.stats.figures import day_text
-from flashcards.stats.outlook import recall_target
+from flashcards.stats.scope import Scope
 from flashcards.study.exams import coming_exams, exam_days
 from flashcards.study.history import load_history
 from flashcards.study.memories import mind_of, recall_now
@@ -80,7 +80,7 @@ def _why_due(
     facts = {
         "due": _("It is due today") if day == today else when % day_text(day),
         "recall": percent(recall_now(model, card, card.due_ms)),
-        "target": percent(recall_target(learner, card.deck)),
+        "target": percent(Scope(learner, card.deck).recall_target),
     }
     return _reason_for_date(learner, card, entries, day, today) % facts
 

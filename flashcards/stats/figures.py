@@ -1,6 +1,5 @@
 """The charts of the progress and memory pages, each with a sentence that says what it shows."""
 
-
 import numpy as np
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext

@@ -7,9 +7,7 @@ import numpy as np
 from flashcards.leitner import Plan, pass_rate_for
 from flashcards.memory import RecallModel
 from flashcards.memory.log import Floats, Ints
-from flashcards.models import Deck, Learner
 from flashcards.stats.scope import Scope
-from flashcards.study.decks import DeckTree
 from flashcards.study.planning import plan_in_force
 
 FORECAST_DAYS = 28
@@ -36,7 +34,7 @@ def outlook_of(scope: Scope, model: RecallModel, due_ms: Ints, today: int) -> Ou
         ends_ms = [learner.calendar.start_ms(today + n) for n in range(1, FORECAST_DAYS)]
         due = np.bincount(np.searchsorted(ends_ms, due_ms, side="right"), minlength=FORECAST_DAYS)
         minutes = due * plan.review_seconds / 60
-    target = recall_target(learner, scope.deck)
+    target = scope.recall_target
     return Outlook(
         target=target,
         pass_rate=_pass_rate(plan, model, scope, target),
@@ -44,14 +42,6 @@ def outlook_of(scope: Scope, model: RecallModel, due_ms: Ints, today: int) -> Ou
         budget=plan.settings.seconds(today, FORECAST_DAYS) / 60,
         planned=planned,
     )
-
-
-def recall_target(learner: Learner, deck: Deck | None) -> float:
-    if deck is None:
-        return learner.recall_target
-    tree = DeckTree.of(learner)
-    own = {pk: row.recall_target for pk, row in tree.rows.items() if row.recall_target}
-    return tree.nearest(deck.pk, own, learner.recall_target)
 
 
 def _pass_rate(plan: Plan, model: RecallModel, scope: Scope, target: float) -> float:

@@ -18,6 +18,7 @@ from flashcards.stats.scope import Scope
 from flashcards.stats.summaries import read_log
 from flashcards.stats.summary import choose
 from flashcards.stats.tallies import Activity, seen_and_known
+from flashcards.stats.traces import joined
 from flashcards.stats.weak_tags import WeakTag, weakest_tags
 
 MOST_SPANS = 31
@@ -107,7 +108,7 @@ def progress_of(*, scope: Scope, period: Period, now: datetime) -> Progress:
     summary, model = reading.summary, reading.summary.model
     members = scope.members(due_before_ms=calendar.start_ms(today + FORECAST_DAYS))
 
-    unchanged = ~summary.traces.among(reading.changed)
+    unchanged = reading.unchanged()
     worked, studied = (chosen & unchanged for chosen in choose(summary.traces, members))
     fresh = reading.fresh_traces(members)
     activity = summary.activity_of(worked) + Activity.of(fresh)
@@ -117,7 +118,7 @@ def progress_of(*, scope: Scope, period: Period, now: datetime) -> Progress:
     first_day = max(today - _DAYS[period] + 1, work.first_day)
 
     fresh = fresh[choose(fresh, members)[1]]
-    cards = np.concatenate([summary.traces.cards.compress(studied), fresh.cards])
+    cards = joined(summary.traces.cards.take(np.flatnonzero(studied)), fresh.cards)
     recall = model.recall(cards["strength"], np.maximum(to_ms(now) - cards["last_ms"], 0) / DAY_MS)
     days = sample_days(first_day, today)
     instants_ms = ends_ms(calendar, days)

@@ -5,7 +5,7 @@ import numpy as np
 from flashcards.days import Calendar
 from flashcards.memory.log import Ints
 
-MOST_SAMPLES = 48
+MOST_SAMPLES = 32
 # A stored summary has sums for this many days after it was made.
 DAYS_AHEAD = 8
 

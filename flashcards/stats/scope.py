@@ -1,36 +1,41 @@
 """The cards that statistics are about: everything, a deck or a tag, each with all below it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from django.db.models import Aggregate, Case, F, Q, QuerySet, TextField, When
+from django.db import connection
 from django.utils.translation import gettext as _
 
+from flashcards.bulk import fetch
 from flashcards.errors import Refused
 from flashcards.memory.log import Ints
-from flashcards.models import Card, Deck, Learner, NoteTag, Tag
+from flashcards.models import Deck, Learner, Tag
 from flashcards.models.library import name_key, subtree
+from flashcards.study.decks import DeckTree
+
+# A page of a small deck or tag would spend longer building these queries than running them.
+_STUDIED = "NOT suspended AND deletion_id IS NULL AND card.batch <= {batch} AND due_ms IS NOT NULL"
+_IN_DECKS = "flashcards_card AS card WHERE deck_id IN ({ids})"
+_WITH_TAGS = """
+    flashcards_notetag AS link JOIN flashcards_card AS card ON card.note_id = link.note_id
+    WHERE tag_id IN ({ids})
+"""
 
 
-class _Joined(Aggregate):
-    """Integers as one string, which is read six times faster than a row for each."""
-
-    function = "GROUP_CONCAT"
-
-    def __init__(self, expression: Any, **options: Any) -> None:
-        super().__init__(expression, output_field=TextField(), **options)
-
-    def as_postgresql(self, compiler: Any, connection: Any, **context: Any) -> Any:
-        template = "STRING_AGG((%(expressions)s)::text, ',')"
-        return self.as_sql(compiler, connection, template=template, **context)
+def integers(source: str, *columns: str) -> list[Ints]:
+    """Each column without its NULLs, fetched as one string: several times faster than as rows."""
+    join = (
+        "STRING_AGG(({})::text, ',')" if connection.vendor == "postgresql" else "GROUP_CONCAT({})"
+    )
+    [joined] = fetch(f"SELECT {', '.join(map(join.format, columns))} FROM {source}", [])
+    return [np.fromstring(text or "", np.int64, sep=",") for text in joined]
 
 
-def integers(rows: QuerySet[Any], *columns: Any) -> list[Ints]:
-    """Each column's values, without its NULLs."""
-    joined = rows.aggregate(**{f"c{n}": _Joined(column) for n, column in enumerate(columns)})
-    return [np.fromstring(text or "", np.int64, sep=",") for text in joined.values()]
+def listed(ids: Iterable[int]) -> str:
+    """For an `IN` clause."""
+    return ",".join(f"{pk:d}" for pk in ids) or "NULL"
 
 
 @dataclass(frozen=True)
@@ -70,23 +75,33 @@ class Scope:
 
     def members(self, *, due_before_ms: int = 0) -> Members:
         # Scoped by the learner's own decks or tags, whose indexes are the short way to the cards.
-        published = self.learner.published_batch
-        studied = Q(suspended=False, deletion=None, batch__lte=published, due_ms__isnull=False)
-        soon = Q(due_ms__lt=due_before_ms)
+        studied = _STUDIED.format(batch=self.learner.published_batch)
+        soon = f"CASE WHEN due_ms < {due_before_ms:d} THEN due_ms END"
         if self.tag:
-            links = NoteTag.objects.filter(tag__in=list(self.tag_keys))
-            cards = Card.objects.filter(note__in=links.values("note"))
             signed, due_ms = integers(
-                cards,
-                Case(When(studied, then="pk"), default=-F("pk")),
-                Case(When(soon & studied, then="due_ms")),
+                _WITH_TAGS.format(ids=listed(self.tag_keys)),
+                f"CASE WHEN {studied} THEN card.id ELSE -card.id END",
+                "COALESCE(due_ms, 0)",
             )
-            return Members(np.abs(signed), signed[signed > 0], due_ms)
-        decks = self.learner.decks
-        decks = decks.filter(subtree(self.deck.name)) if self.deck else decks
-        cards = Card.objects.filter(deck__in=decks.values("pk"))
-        ids, due_ms = integers(cards.filter(studied), "pk", Case(When(soon, then="due_ms")))
-        return Members(integers(cards, "pk")[0] if self.deck else None, ids, due_ms)
+            # A note can have several of the tags.
+            signed, first = np.unique(signed, return_index=True)
+            due_ms = due_ms[first][signed > 0]
+            return Members(np.abs(signed), signed[signed > 0], due_ms[due_ms < due_before_ms])
+        decks = self.decks.under(self.deck.pk) if self.deck else self.decks.rows
+        cards = _IN_DECKS.format(ids=listed(decks))
+        ids, due_ms = integers(f"{cards} AND {studied}", "id", soon)
+        return Members(integers(cards, "id")[0] if self.deck else None, ids, due_ms)
+
+    @cached_property
+    def decks(self) -> DeckTree:
+        return DeckTree.of(self.learner)
+
+    @property
+    def recall_target(self) -> float:
+        if self.deck is None:
+            return self.learner.recall_target
+        own = {pk: row.recall_target for pk, row in self.decks.rows.items() if row.recall_target}
+        return self.decks.nearest(self.deck.pk, own, self.learner.recall_target)
 
 
 def scope_of(*, learner: Learner, deck_id: int | None = None, tag: str = "") -> Scope:

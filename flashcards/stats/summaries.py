@@ -8,20 +8,21 @@ from uuid import uuid4
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Count, Max, Q
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from flashcards import jobs
 from flashcards.bulk import numeric_columns
 from flashcards.memory import ReviewLog
-from flashcards.memory.log import Floats, Ints
+from flashcards.memory.log import Bools, Floats, Ints
 from flashcards.models import LEVEL_SEPARATOR, Card, Job, Learner, NoteTag, Review, StoredSummary
 from flashcards.stats import shelf
 from flashcards.stats.calibration import backtest
 from flashcards.stats.itinerary import Itinerary
 from flashcards.stats.sampling import DAYS_AHEAD, days_to_keep, ends_ms
-from flashcards.stats.scope import Members, Scope
+from flashcards.stats.scope import Members, Scope, integers, listed
 from flashcards.stats.summary import LAYOUT, MOST_KEPT, WORTH_KEEPING, Summary
 from flashcards.stats.tallies import COLUMNS
 from flashcards.stats.traces import NO_TRACES, Traces, load_practice, trace
@@ -50,18 +51,31 @@ class Reading:
 
     summary: Summary
     itinerary: Itinerary
+    learner: Learner
+    # As `load_history` numbers them, so negative for a card that is gone for good.
     changed: Ints
-    # Entries since then whose card is gone for good.
-    orphans: list[int]
     stored: bool = True
 
+    def unchanged(self) -> Bools:
+        """Which of the summary's cards it is still right about."""
+        # One that is gone for good may be in the summary under the id that it had.
+        return ~self.summary.traces.among(np.append(self.changed, self._former_ids))
+
+    @property
+    def _former_ids(self) -> Ints:
+        return -2 - self.changed[self.changed < 0]
+
     def fresh_traces(self, members: Members) -> Traces:
-        ids, orphans = self.changed, self.orphans
-        if members.worked is not None:
-            ids, orphans = ids[np.isin(ids, members.worked)], []
-        if not len(ids) and not orphans:
+        ids = self.changed
+        if len(ids) and members.worked is not None:
+            ids = ids[np.isin(ids, members.worked)]
+        if not len(ids):
             return NO_TRACES
-        entries = Review.objects.filter(Q(card__in=ids.tolist()) | Q(pk__in=orphans)).standing()
+        chosen = Q(card__in=ids.tolist())
+        if (ids < 0).any():
+            gone = self.learner.log.filter(card=None).alias(was=Coalesce("former_card", 0))
+            chosen |= Q(pk__in=gone.filter(was__in=self._former_ids.tolist()).values("pk"))
+        entries = Review.objects.filter(chosen).standing()
         history = load_history(entries, Card.objects.filter(pk__in=ids.tolist()))
         return trace(self.summary.model, history, load_practice(entries), self.itinerary)
 
@@ -74,17 +88,15 @@ def read_log(learner: Learner, now: datetime) -> Reading:
         cards = Card.objects.filter(pk__in=learner.log.values("card"))
         history = load_history(learner.reviews, cards)
         summary = _summarise(learner, itinerary, history, backtest(_unpredicted(learner, history)))
-        return Reading(summary, itinerary, np.zeros(0, np.int64), [], stored=False)
+        return Reading(summary, itinerary, learner, np.zeros(0, np.int64), stored=False)
     stored, summary = found
-    entries, cards = numeric_columns(_tail(stored), "pk", "card")
-    changed = np.unique(cards[~np.isnan(cards)]).astype(np.int64)
-    orphans = entries[np.isnan(cards)].astype(np.int64).tolist()
-    if len(changed) + len(orphans) > TOO_LONG_TAIL:
+    changed = _tail(stored)
+    if len(changed) > TOO_LONG_TAIL:
         raise NotReady(_summary_on_its_way(learner))
     is_old = now - stored.made_at > timedelta(days=DAYS_AHEAD - 2)
     if is_old or len(changed) > LONG_TAIL or summary.itinerary_key != itinerary.key:
         _summary_on_its_way(learner)
-    return Reading(summary.dated(itinerary), itinerary, changed, orphans)
+    return Reading(summary.dated(itinerary), itinerary, learner, changed)
 
 
 def request_summary(learner: Learner) -> None:
@@ -123,7 +135,7 @@ def summarise_job(job: Job) -> jobs.Steps:
 @jobs.handles("renew summaries", every=timedelta(hours=12))
 def renew_summaries(job: Job) -> None:
     for stored in StoredSummary.objects.select_related("owner"):
-        if _tail(stored).exists():
+        if len(_tail(stored)):
             request_summary(stored.owner)
 
 
@@ -139,9 +151,13 @@ def _is_long(learner: Learner) -> bool:
     return learner.log[SHORT_LOG:].exists()
 
 
-def _tail(stored: StoredSummary) -> QuerySet[Review]:
-    later = Review.objects.filter(owner=stored.pk, batch=0, pk__gt=stored.last_entry)
-    return later.exclude(kind__in=_MOVES_DUE_DATE_ONLY)
+def _tail(stored: StoredSummary) -> Ints:
+    """The cards with entries that the summary lacks."""
+    later = f"""
+        flashcards_review WHERE owner_id = {stored.pk:d} AND batch = 0
+        AND id > {stored.last_entry:d} AND kind NOT IN ({listed(_MOVES_DUE_DATE_ONLY)})
+    """
+    return np.unique(integers(later, "COALESCE(card_id, -2 - COALESCE(former_card, 0))")[0])
 
 
 def _summary_on_its_way(learner: Learner) -> Job:

@@ -7,6 +7,7 @@ tagged, suspended or deleted, and a card that is answered again can be left out 
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -44,11 +45,16 @@ class Summary:
     instants_ms: Ints
     recall: Floats
 
+    @cached_property
+    def tag_sizes(self) -> dict[int, int]:
+        tags, sizes = np.unique(self.tags, return_counts=True)
+        return dict(zip(tags.tolist(), sizes.tolist(), strict=True))
+
     def activity_of(self, chosen: Bools) -> Activity:
         nearest, added, removed = _nearest(self.worked, chosen)
         kept = Activity(self.days, self.activity[nearest])
-        changes = Activity.of(self.traces[added]) + -Activity.of(self.traces[removed])
-        return kept + changes if nearest else changes
+        gained = Activity.of(self.traces[added])
+        return kept + gained + -Activity.of(self.traces[removed]) if nearest else gained
 
     def recall_of(self, chosen: Bools, instants_ms: Ints) -> Floats:
         """As `seen_and_known`."""
@@ -96,7 +102,7 @@ def choose(traces: Traces, members: Members) -> tuple[Bools, Bools]:
     """Which of the traced cards count as worked on, and which as being studied."""
     everything = np.ones(len(traces.cards), np.bool_)
     worked = everything if members.worked is None else traces.among(members.worked)
-    return worked, traces.among(members.studied) & (traces.cards["strength"] > 0)
+    return worked, traces.among(members.studied) & traces.remembered
 
 
 def _nearest(kept: Bools, chosen: Bools) -> tuple[int, Bools, Bools]:

@@ -1,6 +1,7 @@
 """A log with the strength that each entry left, grouped so that any cards can be cut out."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from flashcards.bulk import numeric_columns
 from flashcards.leitner import box_of
 from flashcards.leitner.costs import SAME_SITTING_SECONDS
 from flashcards.memory import Grade, RecallModel, ReviewLog
-from flashcards.memory.log import UNKNOWN, Bools, Ints
+from flashcards.memory.log import Bools, Ints
 from flashcards.models import Review
 from flashcards.stats.itinerary import Itinerary
 
@@ -54,13 +55,26 @@ class Traces:
     rows: Records
 
     def __getitem__(self, chosen: Bools) -> Self:
-        cards = self.cards.compress(chosen)
+        cards = self.cards.take(np.flatnonzero(chosen))
         rows = self.rows.take(ranges(cards["first_row"], cards["rows"]))
         cards["first_row"] = cards["rows"].cumsum() - cards["rows"]
         return type(self)(cards, rows)
 
     def among(self, card_ids: Ints) -> Bools:
-        return np.isin(self.cards["id"], card_ids)
+        chosen = np.zeros(len(self.cards), np.bool_)
+        if len(chosen):
+            card_ids = np.sort(card_ids)
+            found = np.searchsorted(self._ids, card_ids).clip(max=len(chosen) - 1)
+            chosen[found[self._ids[found] == card_ids]] = True
+        return chosen
+
+    @cached_property
+    def remembered(self) -> Bools:
+        return np.asarray(self.cards["strength"] > 0)
+
+    @cached_property
+    def _ids(self) -> Ints:
+        return np.ascontiguousarray(self.cards["id"])
 
     def dated(self, itinerary: Itinerary) -> Self:
         rows = self.rows.copy()
@@ -77,9 +91,14 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     return shifts + np.arange(len(shifts))
 
 
+def joined(*parts: Records) -> Records:
+    # As bytes, since numpy would copy records one field at a time.
+    return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
+
+
 def load_practice(entries: QuerySet[Review]) -> ReviewLog:
     practice = entries.filter(kind=Review.Kind.PRACTICE).order_by("time_ms")
-    card = Coalesce("card", UNKNOWN)
+    card = Coalesce("card", -2 - Coalesce("former_card", 0))
     return ReviewLog.of(*numeric_columns(practice, card, "time_ms", "grade", "duration_ms"))
 
 

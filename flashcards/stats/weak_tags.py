@@ -1,21 +1,30 @@
 """The tags whose cards go worst."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from django.db.models import Count, QuerySet
 
+from flashcards.bulk import fetch
 from flashcards.memory.log import Floats, Ints
-from flashcards.models import NoteTag
-from flashcards.stats.scope import Scope, integers
+from flashcards.stats.scope import Scope, integers, listed
 from flashcards.stats.summaries import Reading
-from flashcards.stats.summary import Summary
 from flashcards.stats.traces import Records, ranges
 
 MOST_LISTED = 6
 FEWEST_CARDS = 3
 # A tag's pass rate starts from the overall one, which weighs as much as this many reviews.
 PRIOR_REVIEWS = 10
+
+# Nested, so that the database starts from the few newest links and not from the learner's tags.
+_GAINED_NOTES = """
+    SELECT id FROM flashcards_tag
+    WHERE id IN (SELECT tag_id FROM flashcards_notetag WHERE id > %s) AND owner_id = %s
+"""
+_SIZES = """
+    SELECT id, name, (SELECT COUNT(*) FROM flashcards_notetag WHERE tag_id = flashcards_tag.id)
+    FROM flashcards_tag WHERE id IN ({})
+"""
 
 
 @dataclass(frozen=True)
@@ -30,30 +39,27 @@ def weakest_tags(scope: Scope, reading: Reading, cards: Records, recall: Floats)
     """By recall now and pass rate together, so that both neglect and difficulty show."""
     summary = reading.summary
     weights = np.array([np.ones(len(cards)), recall, cards["reviews"], cards["passes"]])
-    order = np.argsort(cards["note"], kind="stable")
-    notes, weights = cards["note"][order], weights[:, order]
-    sums = _sums_by_tag(notes, weights, summary.tagged_notes, summary.tags)
+    sums = _sums_by_tag(cards["note"], weights, summary.tagged_notes, summary.tags)
     usual = float(weights[3].sum() / max(1, weights[2].sum())) or 1.0
 
-    learner = scope.learner
-    links = NoteTag.objects.filter(batch__lte=learner.published_batch)
-    newer = NoteTag.objects.filter(pk__gt=int(summary.last_link)).values("tag")
-    stale = set(learner.tags.filter(pk__in=newer).values_list("pk", flat=True))
-    checked: set[int] = set()
+    learner, checked = scope.learner, set[int]()
+    stale = {pk for (pk,) in fetch(_GAINED_NOTES, [int(summary.last_link), learner.pk])}
     while True:
         if stale:
-            live = _sums_by_tag(notes, weights, *_links(links.filter(tag__in=stale)))
+            live = _sums_by_tag(cards["note"], weights, *_links(stale, learner.published_batch))
             sums = np.vstack([sums[~np.isin(sums[:, 0], list(stale))], live])
         checked |= stale
-        listed = _weakest(sums[~np.isin(sums[:, 0], scope.own_tag_ids)], usual)
-        stale = _lost_notes(summary, {int(row[0]) for row in listed} - checked)
+        weakest = _weakest(sums[~np.isin(sums[:, 0], scope.own_tag_ids)], usual)
+        ids = {row[0] for row in weakest}
+        found = {pk: (name, size) for pk, name, size in fetch(_SIZES.format(listed(ids)), [])}
+        # With no link newer than the summary, a tag is unchanged if it has as many as it had.
+        stale = {pk for pk in ids - checked if found.get(pk, ("", 0))[1] != summary.tag_sizes[pk]}
         if not (stale and reading.stored):
             break
-    names = dict(learner.tags.filter(pk__in=[row[0] for row in listed]).values_list("pk", "name"))
     return [
-        WeakTag(names[int(tag)], round(count), known / count, passes / reviews if reviews else None)
-        for tag, count, known, reviews, passes in listed
-        if int(tag) in names
+        WeakTag(found[tag][0], round(count), known / count, passes / reviews if reviews else None)
+        for tag, count, known, reviews, passes in weakest
+        if tag in found
     ]
 
 
@@ -70,22 +76,16 @@ def _sums_by_tag(notes: Ints, weights: Floats, tagged_notes: Ints, tags: Ints) -
     return np.column_stack([used + tag.min(), *sums])
 
 
-def _weakest(sums: Floats, usual_pass_rate: float) -> list[list[float]]:
+def _weakest(sums: Floats, usual_pass_rate: float) -> list[list[Any]]:
     sums = sums[sums[:, 1] >= FEWEST_CARDS]
     tag, cards, known, reviews, passes = sums.T
     pass_rate = (passes + PRIOR_REVIEWS * usual_pass_rate) / (reviews + PRIOR_REVIEWS)
     order = np.lexsort((tag, known / cards * pass_rate))
-    weakest: list[list[float]] = sums[order[:MOST_LISTED]].tolist()
-    return weakest
+    return [[int(row[0]), *row[1:]] for row in sums[order[:MOST_LISTED]].tolist()]
 
 
-def _links(links: QuerySet[NoteTag]) -> tuple[Ints, Ints]:
-    notes, tags = integers(links, "note", "tag")
+def _links(tag_ids: set[int], batch: int) -> tuple[Ints, Ints]:
+    links = f"flashcards_notetag WHERE tag_id IN ({listed(tag_ids)}) AND batch <= {batch:d}"
+    notes, tags = integers(links, "note_id", "tag_id")
     order = np.argsort(notes)
     return notes[order], tags[order]
-
-
-def _lost_notes(summary: Summary, tag_ids: set[int]) -> set[int]:
-    """Of tags with no link newer than the summary, those that now have another number of them."""
-    counts = dict(NoteTag.objects.filter(tag__in=tag_ids).values_list("tag").annotate(Count("pk")))
-    return {pk for pk in tag_ids if counts.get(pk, 0) != np.count_nonzero(summary.tags == pk)}

@@ -39,6 +39,7 @@ def study(learner, answer, clock):
 
 def answer_and_purge(s):
     s.answer(s.cards[1], NOW)
+    s.cards[1].log.update(former_card=s.cards[1].pk)
     s.cards[1].note.delete()
 
 
