@@ -7,8 +7,8 @@ import numpy as np
 
 from flashcards.leitner.arrays import Floats
 from flashcards.leitner.exams import BUDGET_SCALES, Edges, rehearse
-from flashcards.leitner.inputs import Exam, Limit, Settings, Situation
-from flashcards.leitner.intake import Intake
+from flashcards.leitner.inputs import Exam, Settings, Situation
+from flashcards.leitner.intake import most_new_per_day
 from flashcards.leitner.plan import ExamOutlook, ExamPlan, Plan
 from flashcards.memory import RecallModel
 
@@ -44,8 +44,8 @@ def exam_outlooks(
         budget = np.outer(BUDGET_SCALES, settings.seconds(today, days))
         budget[:, 0] = np.maximum(budget[:, 0] - situation.spent_seconds, 0)
         others = other_load[np.minimum(np.arange(days), len(other_load) - 1)]
-        budget = exam_seconds(budget, others) * share_among_exams(situation, exam, days)
-        most_new = _most_new(new_cards, situation, learning_days) * (budget[-1] > 0)
+        budget = exam_seconds(budget, others) * _share_among_exams(situation, exam, days)
+        most_new = most_new_per_day(new_cards, situation.limits, learning_days) * (budget[-1] > 0)
         outlooks[exam.id] = ExamOutlook(
             day=exam.day,
             new_cards=new_cards,
@@ -55,7 +55,7 @@ def exam_outlooks(
     return outlooks
 
 
-def share_among_exams(situation: Situation, exam: Exam, days: int) -> Floats:
+def _share_among_exams(situation: Situation, exam: Exam, days: int) -> Floats:
     """Each day's part for this exam among those still to come, by their cards and nearness."""
     dates = situation.today + np.arange(days)
 
@@ -112,19 +112,3 @@ def exam_quotas(plan: Plan, day: int) -> list[tuple[int, Mapping[int, float]]]:
         for exam in sorted(plan.exams.values(), key=lambda exam: exam.day)
         if 0 <= day - plan.day < len(exam.new_by_day)
     ]
-
-
-def _most_new(new_cards: Mapping[int, int], situation: Situation, learning_days: float) -> float:
-    """A day. By Little's law a cap on cards being learned is also a cap on their arrivals."""
-    total = sum(new_cards.values())
-    # Dealt for many days at once, so that fractions of a card a day count.
-    days = max(1, min(30, 30_000 // max(total, 1)))
-
-    def room(limit: Limit) -> float:
-        learning = math.inf if limit.most_learning is None else limit.most_learning / learning_days
-        return days * min(math.inf if limit.most_new is None else limit.most_new, learning)
-
-    left = {deck: days * count for deck, count in new_cards.items()}
-    rooms = [room(limit) for limit in situation.limits]
-    intake = Intake(day=0, left=left, introduced={}, limits=situation.limits, rooms=rooms)
-    return intake.deal(days * total, new_cards) / days

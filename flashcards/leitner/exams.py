@@ -241,4 +241,4 @@ def practice(
         later[then < best], best = day, np.minimum(then, best)
     seconds = at(edges.seconds, today)
     gain = (best - cost(today) - at(review[0], today)) / seconds
-    return Practice(np.where(cards.last_review < today, gain, 0), seconds, later)
+    return Practice(gain, seconds, later)

@@ -78,3 +78,22 @@ class Intake:
     def _turn(self, deck: int) -> float:
         # The head start rotates daily, so with more decks than cards each still gets its turn.
         return self._taken(deck) + (self._day * GOLDEN + deck * math.sqrt(2)) % 1
+
+
+def most_new_per_day(
+    left: Mapping[int, int], limits: Sequence[Limit], learning_days: float = 1.0
+) -> float:
+    """What the limits let in from these decks, up to a few thousand.
+
+    By Little's law a cap on cards being learned, for `learning_days` each, caps arrivals too.
+    """
+    # Dealt for several days at once, so that fractions of a card a day count.
+    days, most = 10, 2000
+
+    def room(limit: Limit) -> float:
+        learning = math.inf if limit.most_learning is None else limit.most_learning / learning_days
+        return days * min(math.inf if limit.most_new is None else limit.most_new, learning)
+
+    supply = {deck: days * count for deck, count in left.items()}
+    intake = Intake(day=0, left=supply, introduced={}, limits=limits, rooms=list(map(room, limits)))
+    return intake.deal(days * most, left) / days

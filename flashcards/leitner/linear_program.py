@@ -12,6 +12,7 @@ from flashcards.leitner.arrays import Floats
 from flashcards.leitner.boxes import NODES, STATE_DIFFICULTY, STATE_STRENGTH, STATES, tally
 from flashcards.leitner.forecast import DISCOUNT_DAYS
 from flashcards.leitner.inputs import Situation
+from flashcards.leitner.intake import most_new_per_day
 from flashcards.leitner.plan import pass_rate_for
 from flashcards.leitner.policy import Policies, longest_delay
 from flashcards.leitner.solving import solve
@@ -21,7 +22,7 @@ DELAYS = 24
 HIGHEST_RECALL = 0.995
 # The curve is only known near the delays at which cards are tested. So no card is seen before it
 # has lost this share of what it would lose under one pass rate for all.
-LEAST_FORGETTING = 0.6
+LEAST_FORGETTING = 0.75
 # Into every state, as a share of all cards, so that each has a policy.
 TRICKLE = 1e-5
 # Seconds for a forgotten card-day. So dear that only an unreachable target is ever missed.
@@ -97,8 +98,9 @@ def _sources(model: RecallModel, situation: Situation) -> Floats:
     cards, costs = situation.cards, situation.costs
     row = np.zeros(1, dtype=np.int64)
     carried = situation.settings.mean_seconds / (FIRST_DAYS_PER_CARD * costs.new_seconds)
-    new_cards = sum(deck.new_cards for deck in situation.decks if deck.priority > 0)
-    arrivals = max(1.0, min(new_cards, carried * DISCOUNT_DAYS))
+    left = {deck.id: deck.new_cards for deck in situation.decks if deck.priority > 0}
+    allowed = most_new_per_day(left, situation.limits)
+    arrivals = max(1.0, min(sum(left.values()), min(carried, allowed) * DISCOUNT_DAYS))
     sources = tally(cards.strength, cards.difficulty, np.ones(len(cards)), row, 1)
     sources += network.introduction(model, costs).routes(np.array([arrivals]), row, 1)
     return np.asarray(sources[0] / sources.sum() + TRICKLE)

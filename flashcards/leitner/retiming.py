@@ -53,51 +53,52 @@ def retime(plan: Plan, model: RecallModel, situation: Situation) -> Moves:
     due = np.where(misses_exam & (due >= exam_day), np.maximum(wanted, today + 1), due)
     days.clear_days_off(due, cards.last_review)
 
-    _practise(plan, model, situation, due, exam_day)
+    _practise(plan, model, situation, due)
     moved = due != cards.due
     return Moves(cards.id[moved], due[moved])
 
 
-def _practise(
-    plan: Plan, model: RecallModel, situation: Situation, due: Ints, exam_day: Ints
-) -> None:
-    """Give today's minutes for each near exam to the cards that gain the most, changing `due`."""
+def _practise(plan: Plan, model: RecallModel, situation: Situation, due: Ints) -> None:
+    """Give today's minutes for near exams to the cards that gain the most, changing `due`."""
     cards, today = situation.cards, situation.today
     outlooks = plan.outlook.exams if plan.outlook else {}
     near = [
-        exam
+        (exam, outlooks[exam.id].rehearsal)
         for exam in situation.coming_exams
-        if exam.day - today <= RUN_UP_DAYS
-        and exam.id in outlooks
-        and outlooks[exam.id].day == exam.day
+        if exam.id in outlooks and outlooks[exam.id].day == exam.day <= today + RUN_UP_DAYS
     ]
     if not near:
         return
     edges = exams.Edges.of(model, plan.costs)
-    unclaimed = np.isin(exam_day, [exam.day for exam in near]) & (cards.last_review < today)
-    other_load = plan.review_seconds * (~unclaimed & (due <= today)).sum()
-    new_seconds = plan.costs.new_seconds * sum(quota for quota, _ in exam_quotas(plan, today))
-    seconds = float(exam_seconds(situation.seconds_left(1), other_load)[0]) - new_seconds
-
-    chosen_from, gains, costs, later = [], [], [], []
-    for exam in near:
-        own = np.flatnonzero(unclaimed & np.isin(cards.id, exam.cards))
-        unclaimed[own] = False
+    claimed = np.zeros(len(cards), dtype=bool)
+    gain, seconds, later = np.zeros(len(cards)), np.zeros(len(cards)), due.copy()
+    for exam, rehearsal in near:
+        own = ~claimed & (cards.last_review < today) & np.isin(cards.id, exam.cards)
         budget = situation.settings.seconds(today + 1, exam.day - today - 1)
-        rehearsal, open_days = outlooks[exam.id].rehearsal, today + 1 + np.flatnonzero(budget)
+        open_days = today + 1 + np.flatnonzero(budget)
         practice = exams.practice(edges, rehearsal, cards[own], today, open_days)
-        chosen_from.append(own)
-        gains.append(practice.gain)
-        costs.append(practice.seconds)
-        later.append(practice.later)
-    gain = np.concatenate(gains)
-    order = np.argsort(-gain, kind="stable")
-    own, later_day = np.concatenate(chosen_from)[order], np.concatenate(later)[order]
-    cost = np.concatenate(costs)[order]
-    chosen = (cost.cumsum() - cost / 2 < seconds) & (gain[order] > exams.LEAST_PRICE)
-    due[own] = np.where(
-        chosen, np.minimum(due[own], today), np.where(due[own] > today, due[own], later_day)
+        gain[own], seconds[own], later[own] = practice.gain, practice.seconds, practice.later
+        claimed |= own
+
+    other_load = plan.review_seconds * (~claimed & (due <= today)).sum()
+    free = exam_seconds(situation.seconds_left(1), other_load)[0] - _owed_seconds(plan, situation)
+    best = np.flatnonzero(gain > exams.LEAST_PRICE)
+    best = best[np.argsort(-gain[best], kind="stable")]
+    chosen = best[seconds[best].cumsum() - seconds[best] / 2 < free]
+    # Cards that are due but gain less make way; the rest keep their dates, to spare the log.
+    making_way = claimed & (due <= today)
+    making_way[chosen] = False
+    due[making_way] = later[making_way]
+    due[chosen] = np.minimum(due[chosen], today)
+
+
+def _owed_seconds(plan: Plan, situation: Situation) -> float:
+    """For the new cards that exams still need today."""
+    owed = sum(
+        max(0, quota - sum(deck.introduced_today for deck in situation.decks if deck.id in decks))
+        for quota, decks in exam_quotas(plan, situation.today)
     )
+    return owed * plan.costs.new_seconds
 
 
 class _Days:
