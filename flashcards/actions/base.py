@@ -20,7 +20,7 @@ class Action(ABC):
     # A sentence to read before going ahead.
     caution: object = ""
     # Items to a transaction: few enough that nobody notices waiting for one.
-    step = 2000
+    step = 1500
 
     def prepare(
         self, learner: Learner, card_ids: list[int], arguments: Arguments, now: datetime

@@ -13,12 +13,13 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from flashcards.actions.base import Action, Arguments
-from flashcards.bulk import chunks, update_rows
+from flashcards.bulk import update_rows
 from flashcards.errors import Refused
 from flashcards.library import cards
 from flashcards.library.decks import LONGEST_NAME, ensure_deck
 from flashcards.library.notes import next_position
 from flashcards.models import Card, Change, Deck, Flag, Learner
+from flashcards.search.sql import among, own_cards
 from flashcards.study.changes import collection_changed
 from flashcards.study.log import reset_cards, set_due_days, undo_entries
 
@@ -37,13 +38,13 @@ class ColumnAction(Action):
         return items
 
     def apply(self, change: Change, items: list[Any], now: datetime) -> list[Any]:
-        rows = change.owner.cards.filter(pk__in=self.card_ids(items)).values_list("pk", self.column)
+        rows = own_cards(change.owner, self.card_ids(items)).values_list("pk", self.column)
         old = dict(rows.all())
         self.set(change, items, now)
         return [[pk, old[pk], new] for pk, new in rows.all() if new != old[pk]]
 
     def revert(self, change: Change, before: list[Any], now: datetime) -> None:
-        rows = change.owner.all_cards.filter(pk__in=[pk for pk, _old, _new in before])
+        rows = Card.objects.filter(among("pk", [pk for pk, _old, _new in before]))
         present = dict(rows.values_list("pk", self.column))
         untouched = [(old, pk) for pk, old, new in before if present.get(pk) == new]
         update_rows(Card, [self.column], untouched)
@@ -171,12 +172,11 @@ class Reposition(ColumnAction):
     def prepare(
         self, learner: Learner, card_ids: list[int], arguments: Arguments, now: datetime
     ) -> list[Any]:
+        rows = own_cards(learner, card_ids).values_list("pk", "note", "due_ms")
+        notes = {pk: note for pk, note, due_ms in rows if due_ms is None}
         siblings = defaultdict(list)
-        for ids in chunks(card_ids):
-            rows = learner.cards.filter(pk__in=ids).values_list("pk", "note", "due_ms")
-            notes = {pk: note for pk, note, due_ms in rows if due_ms is None}
-            for pk in filter(notes.__contains__, ids):
-                siblings[notes[pk]].append(pk)
+        for pk in filter(notes.__contains__, card_ids):
+            siblings[notes[pk]].append(pk)
         line = list(siblings.values())
         if arguments["shuffle"]:
             random.Random(now.timestamp()).shuffle(line)
@@ -202,7 +202,7 @@ class LoggedAction(Action):
     """Writes an entry of the review log for each card, and remembers those entries."""
 
     # Undoing reads each card's whole history.
-    step = 400
+    step = 300
 
     def revert(self, change: Change, before: list[int], now: datetime) -> None:
         undo_entries(learner=change.owner, entry_ids=before, now=now)
@@ -214,7 +214,7 @@ class Reset(LoggedAction):
     caution = _("They become new cards again. Their past answers stay in their history.")
 
     def apply(self, change: Change, items: list[int], now: datetime) -> list[int]:
-        rows = change.owner.cards.filter(pk__in=items).values_list("pk", "due_ms")
+        rows = own_cards(change.owner, items).values_list("pk", "due_ms")
         started = [pk for pk, due_ms in rows if due_ms is not None]
         collection_changed(change.owner)
         return reset_cards(learner=change.owner, card_ids=started, now=now)

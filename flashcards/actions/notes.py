@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from flashcards.actions.base import Action, Arguments
-from flashcards.actions.running import start_change
+from flashcards.actions.running import start_change, undo_change
 from flashcards.bulk import insert_rows
 from flashcards.days import to_ms
 from flashcards.errors import Refused
@@ -19,10 +19,8 @@ from flashcards.library.bin import bin_notes, describe_notes, in_bin, restore
 from flashcards.library.cards import note_ids_of, own_note_ids
 from flashcards.library.tags import ensure_tags
 from flashcards.models import Change, Learner, Note, NoteTag
-from flashcards.models.library import subtree
 from flashcards.search.names import with_children
 from flashcards.search.sql import among
-from flashcards.search.syntax import escaped
 
 MOST_TAGS = 50
 
@@ -103,16 +101,6 @@ class RemoveTags(NoteAction):
         return ngettext("Removed tags from %d note", "Removed tags from %d notes", count) % count
 
 
-def remove_tag(*, learner: Learner, name: str, now: datetime) -> Change:
-    """Take a tag, and those below it, off every note, as one change."""
-    links = NoteTag.objects.filter(tag__in=learner.tags.filter(subtree(name)))
-    note_ids = sorted(set(links.values_list("note", flat=True)))
-    arguments = {"tags": [escaped(name)]}
-    return start_change(
-        learner=learner, action=RemoveTags.name, items=note_ids, arguments=arguments, now=now
-    )
-
-
 def _link(learner: Learner, wanted: Mapping[int, list[str]], now: datetime) -> list[Any]:
     """Returns [note id, ids of the tags that it gained] for each note that gained any."""
     names = dict.fromkeys(name for each in wanted.values() for name in each)
@@ -165,3 +153,12 @@ class Delete(NoteAction):
 
     def summary(self, count: int, arguments: Arguments) -> str:
         return ngettext("Deleted %d note", "Deleted %d notes", count) % count
+
+
+def restore_from_bin(*, learner: Learner, deletion_id: int, now: datetime) -> Change | None:
+    """What a change deleted, however much, comes back in steps, by undoing that change."""
+    deleted_by = learner.changes.filter(action=Delete.name, arguments__deletion=deletion_id).first()
+    if deleted_by:
+        return undo_change(learner=learner, change_id=deleted_by.pk, now=now)
+    restore(learner=learner, deletion_id=deletion_id, now=now)
+    return None

@@ -6,16 +6,17 @@ import zlib
 from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
 import regex
 from django import forms
+from django.db import connection
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from flashcards.actions.base import Arguments
 from flashcards.actions.notes import NoteAction
-from flashcards.bulk import update_rows
 from flashcards.days import to_ms
 from flashcards.errors import Refused
 from flashcards.library.notes import add_missing_cards
@@ -120,7 +121,7 @@ class Replace(NoteAction):
     """Remembers each note as [id, its old content, a checksum of the new, cards that it gained]."""
 
     name, title, icon, form = "replace", _("Find and replace"), "search", ReplaceForm
-    step = 400
+    step = 250
 
     def apply(self, change: Change, items: list[int], now: datetime) -> list[Any]:
         replacer, only = Replacer(change.arguments), name_key(change.arguments["field"])
@@ -169,9 +170,19 @@ def _checksum(content: str) -> int:
 
 
 def _rewrite(contents: Mapping[int, str], now: datetime) -> None:
-    notes = Note.objects.filter(pk__in=contents).values_list("pk", "note_type__sort_field")
+    notes = Note.objects.filter(pk__in=contents).order_by("pk")
     rows = [
-        (contents[pk], *note_texts(contents[pk].split(FIELD_SEPARATOR), sort_field), to_ms(now), pk)
-        for pk, sort_field in notes
+        (pk, contents[pk], *note_texts(contents[pk].split(FIELD_SEPARATOR), sort_field))
+        for pk, sort_field in notes.values_list("pk", "note_type__sort_field")
     ]
-    update_rows(Note, ["content", "search_text", "sort_text", "modified_ms"], rows)
+    if not rows:
+        return
+    # In one statement, because SQLite writes out its text index at the end of each.
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"""UPDATE flashcards_note SET modified_ms = %s,
+                content = column2, search_text = column3, sort_text = column4
+            FROM (VALUES {", ".join(["(%s, %s, %s, %s)"] * len(rows))}) AS edited
+            WHERE id = column1""",
+            [to_ms(now), *chain.from_iterable(rows)],
+        )

@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from flashcards.actions import act_on_cards, actions, recent_changes, undo_change
+from flashcards.actions.notes import restore_from_bin
 from flashcards.actions.running import share_done
 from flashcards.api.base import LARGEST_ID, learner_of, validated
 from flashcards.library import bin
@@ -96,7 +97,8 @@ class NewChangeSerializer(serializers.Serializer[Any]):
             raise serializers.ValidationError({"arguments": "Each is text, a number or a boolean."})
         form = actions[values["action"]].form(values["arguments"])
         if not form.is_valid():
-            raise serializers.ValidationError({"arguments": form.errors})
+            errors = {name: list(map(str, said)) for name, said in form.errors.items()}
+            raise serializers.ValidationError({"arguments": errors})
         return values
 
 
@@ -184,10 +186,13 @@ class BinDetail(_Bin, generics.RetrieveDestroyAPIView[Deletion]):
 
 
 class Restore(_Bin):
-    @extend_schema(request=None, responses={204: None})
+    @extend_schema(request=None, responses={202: ChangeSerializer, 204: None})
     def post(self, request: Request, deletion_id: int) -> Response:
-        deletion = self.get_object()
-        bin.restore(learner=learner_of(request), deletion_id=deletion.pk, now=timezone.now())
+        """Very many notes come back in the background, as the change in a 202 shows."""
+        learner, deletion = learner_of(request), self.get_object()
+        change = restore_from_bin(learner=learner, deletion_id=deletion.pk, now=timezone.now())
+        if change and change.working:
+            return Response(ChangeSerializer(change).data, status.HTTP_202_ACCEPTED)
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 

@@ -16,6 +16,7 @@ from flashcards.library.cards import own_note_ids
 from flashcards.library.decks import deck_and_children, ensure_deck
 from flashcards.models import BinnedTag, Card, Deck, Deletion, Job, Learner, Note, NoteTag, Review
 from flashcards.models.library import subtree
+from flashcards.search.sql import among, own_cards
 from flashcards.study.changes import collection_changed
 
 KEEP = timedelta(days=30)
@@ -63,9 +64,8 @@ def bin_notes(
             raise Refused(_("There is nothing to delete."))
         label = describe_notes(Note.objects.get(pk=own[0]).sort_text, len(own))
         into = learner.deletions.create(label=label, deleted_at=now)
-    for ids in chunks(own):
-        Note.objects.filter(pk__in=ids).update(deletion=into)
-        Card.objects.filter(note__in=ids, deletion=None).update(deletion=into)
+    Note.objects.filter(among("pk", own)).update(deletion=into)
+    Card.objects.filter(among("note", own), deletion=None).update(deletion=into)
     collection_changed(learner)
     return into
 
@@ -75,8 +75,7 @@ def bin_cards(*, learner: Learner, card_ids: Iterable[int], label: str, now: dat
     """Delete single cards. A note goes with its last one."""
     learner.lock()
     deletion = learner.deletions.create(label=label, deleted_at=now)
-    for ids in chunks(card_ids):
-        learner.cards.filter(pk__in=ids).update(deletion=deletion)
+    own_cards(learner, card_ids).update(deletion=deletion)
     _bin_emptied_notes(deletion)
     collection_changed(learner)
     return deletion

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from flashcards.bulk import chunks, update_rows
+from flashcards.bulk import update_rows
 from flashcards.errors import Refused
 from flashcards.models import Card, Deck, Flag, Learner
+from flashcards.search.sql import own_cards
 from flashcards.study.changes import collection_changed
 
 
@@ -46,31 +48,25 @@ def move_cards(*, learner: Learner, card_ids: Iterable[int], deck: Deck) -> int:
 @transaction.atomic
 def reposition_cards(*, learner: Learner, positions: Mapping[int, int]) -> int:
     """Give new cards their place in line, by card id. Cards already started are passed over."""
-    moved = 0
-    for ids in chunks(positions):
-        new = learner.cards.filter(pk__in=ids).values_list("pk", "due_ms")
-        rows = [(positions[pk], pk) for pk, due_ms in new if due_ms is None]
-        update_rows(Card, ["position"], rows)
-        moved += len(rows)
-    return moved
+    cards = own_cards(learner, positions).values_list("pk", "due_ms")
+    rows = [(positions[pk], pk) for pk, due_ms in cards if due_ms is None]
+    update_rows(Card, ["position"], rows)
+    return len(rows)
 
 
 def note_ids_of(learner: Learner, card_ids: Iterable[int]) -> list[int]:
     """The notes behind the learner's own cards, once each."""
-    return _notes(learner, "pk__in", card_ids)
+    return _notes_behind(own_cards(learner, card_ids))
 
 
 def own_note_ids(learner: Learner, note_ids: Iterable[int]) -> list[int]:
     # By their cards, since the owner's index on notes would be the slow way to them.
-    return _notes(learner, "note__in", note_ids)
+    return _notes_behind(own_cards(learner, note_ids, by="note"))
 
 
-def _notes(learner: Learner, lookup: str, ids: Iterable[int]) -> list[int]:
-    found: set[int] = set()
-    for some in chunks(ids):
-        found.update(learner.cards.filter(**{lookup: some}).values_list("note_id", flat=True))
-    return sorted(found)
+def _notes_behind(cards: QuerySet[Card]) -> list[int]:
+    return sorted(set(cards.values_list("note_id", flat=True)))
 
 
 def _update(learner: Learner, card_ids: Iterable[int], **values: object) -> int:
-    return sum(learner.cards.filter(pk__in=ids).update(**values) for ids in chunks(card_ids))
+    return own_cards(learner, card_ids).update(**values)

@@ -16,7 +16,7 @@ from flashcards.days import to_ms
 from flashcards.models import FIELD_SEPARATOR, Card, Learner, NoteTag, NoteType
 from flashcards.rendering import cloze, plain_text
 from flashcards.search.query import find_cards
-from flashcards.search.sql import among
+from flashcards.search.sql import among, own_cards
 
 SHOWN_CHARACTERS = 160
 _SHAPE = re.compile(r"\{\{c\d+::image-occlusion:[^}]*\}\}")
@@ -81,7 +81,7 @@ def chosen_ids(
     if only is None:
         cards = find_cards(learner=learner, query=query, now=now)
     else:
-        cards = learner.cards.filter(among("pk", only))
+        cards = own_cards(learner, only)
     skipped = set(without)
     return [pk for pk in in_order(cards, sort).values_list("pk", flat=True) if pk not in skipped]
 

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db import connection
-from django.db.models import F, Lookup, Q
+from django.db.models import F, Lookup, Q, QuerySet
 from django.db.models.expressions import RawSQL
+
+from flashcards.models import Card, Learner
 
 
 class _Like(Lookup):  # type: ignore[type-arg]
@@ -39,3 +41,10 @@ def among(column: str, ids: Iterable[int]) -> Q:
     else:
         rows = RawSQL("SELECT value FROM json_each(%s)", [json.dumps(listed)])
     return Q(**{f"{column}__in": rows})
+
+
+def own_cards(learner: Learner, ids: Iterable[int], *, by: str = "pk") -> QuerySet[Card]:
+    """Those of `learner.cards` with these ids or, `by` "note", with these notes."""
+    # The sum keeps SQLite from walking the owner's whole index instead of looking up the ids.
+    cards = Card.objects.filter(among(by, ids), batch__lte=learner.published_batch, deletion=None)
+    return cards.alias(whose=F("owner") + 0).filter(whose=learner.pk)

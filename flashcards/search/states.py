@@ -127,7 +127,7 @@ def _compare(column: Any, comparison: str, band: Band) -> Q:
     column = Cast(column, FloatField())
     low, high = (Value(float(edge)) for edge in band)
     less, more = Q(LessThan(column, low)), Q(GreaterThanOrEqual(column, high))
-    return Q(IsNull(column, False)) & _holds(comparison, less, more)
+    return Q(IsNull(column, False), _holds(comparison, less, more))
 
 
 def _holds(comparison: str, less: Any, more: Any) -> Any:

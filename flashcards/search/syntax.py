@@ -167,13 +167,9 @@ def unescaped(text: str) -> str:
     return "".join(piece[-1] for piece in pieces(text))
 
 
-def escaped(text: str) -> str:
-    return re.sub(r'[\\"*_]', r"\\\g<0>", text)
-
-
 def term_for(key: str, name: str) -> str:
     """The search that finds exactly `name`, as in `term_for("deck", deck.name)`."""
-    value = escaped(name)
+    value = re.sub(r'[\\"*_]', r"\\\g<0>", name)
     if key == "tag" and value.startswith("re:"):
         value = value.replace(":", "\\:", 1)
     return f'{key}:"{value}"' if re.search(r'[\s()"]', name) else f"{key}:{value}"

@@ -20,7 +20,8 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from flashcards.errors import Refused
-from flashcards.models import LEVEL_SEPARATOR, Flag, Learner, Note, NoteTag
+from flashcards.library.tags import tags_in_use
+from flashcards.models import LEVEL_SEPARATOR, Flag, Learner, Note
 from flashcards.search import SearchError, find_cards, term_for
 from flashcards.search.filters import Refinable, branches
 from flashcards.search.listing import DEFAULT_SORT, SORT_CHOICES, page_of
@@ -41,7 +42,7 @@ QUICK_FILTERS = {
     "-flag:0": _("Flagged"),
     "is:suspended": _("Suspended"),
 }
-FILTER_GROUPS = [
+FILTER_GROUPS: list[tuple[object, dict[str, Any]]] = [
     (
         _("State"),
         {
@@ -238,10 +239,8 @@ def names(request: LearnerRequest, kind: str) -> HttpResponse:
 
 
 def names_in_use(learner: Learner, kind: str) -> list[str]:
-    if kind == "deck":
-        return list(learner.decks.values_list("name", flat=True))
-    used = NoteTag.objects.filter(tag=OuterRef("pk"), note__deletion=None)
-    return list(learner.tags.filter(Exists(used)).values_list("name", flat=True))
+    rows = learner.decks if kind == "deck" else tags_in_use(learner)
+    return list(rows.values_list("name", flat=True))
 
 
 class SaveForm(forms.Form):

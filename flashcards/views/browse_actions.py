@@ -15,6 +15,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from django_htmx.http import reswap, retarget, trigger_client_event
 
 from flashcards.actions import act_on_cards, actions, recent_changes, undo_change
+from flashcards.actions.notes import restore_from_bin
 from flashcards.actions.running import share_done
 from flashcards.errors import Refused
 from flashcards.library import bin
@@ -120,7 +121,9 @@ def bin_page(request: LearnerRequest) -> HttpResponse:
 @require_POST
 def restore(request: LearnerRequest, deletion_id: int) -> HttpResponse:
     deletion = get_object_or_404(request.learner.deletions, pk=deletion_id)
-    bin.restore(learner=request.learner, deletion_id=deletion_id, now=timezone.now())
+    change = restore_from_bin(learner=request.learner, deletion_id=deletion_id, now=timezone.now())
+    if change and change.working:
+        return redirect("changes")
     messages.success(request, _("Restored: %s") % deletion.label)
     return redirect_back(request)
 

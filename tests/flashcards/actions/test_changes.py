@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from flashcards import jobs
 from flashcards.actions import act_on_cards, actions, undo_change
-from flashcards.actions.notes import remove_tag, tag_notes
+from flashcards.actions.notes import tag_notes
 from flashcards.actions.running import carry_on
 from flashcards.errors import Refused
 from flashcards.library import bin
@@ -232,8 +232,17 @@ def test_notes_can_each_be_given_their_own_tags(learner, stranger):
     tags = {one.pk: ["a_1"], two.pk: ["ab1", "b"], foreign.pk: ["a"]}
 
     change = tag_notes(learner=learner, tags=tags, now=timezone.now())
-    removal = remove_tag(learner=learner, name="a_1", now=timezone.now())
 
-    assert [note.tag_names for note in (one, two, foreign)] == [[], ["ab1", "b"], []]
-    undo(removal), undo(change)
+    assert [note.tag_names for note in (one, two, foreign)] == [["a_1"], ["ab1", "b"], []]
+    undo(change)
     assert [note.tag_names for note in (one, two)] == [[], ["b"]]
+
+
+def test_a_large_deletion_comes_back_from_the_bin_in_steps(api, learner, cards, small_steps):
+    change = finish(act(learner, "delete"))
+    deletion = learner.deletions.get()
+    assert deletion.label == "Q0 and 4 more notes"
+
+    assert api.post(f"/api/bin/{deletion.pk}/restore/").status_code == 202
+
+    assert (finish(change).state, learner.cards.count()) == ("undone", 5)

@@ -10,7 +10,6 @@ from django.utils import timezone
 from benchmarks.harness import import_into_anki
 from flashcards import jobs
 from flashcards.search import find_cards, term_for
-from flashcards.search.index import request_indexing
 from flashcards.transfer.imports import import_now
 
 STATES = [
@@ -22,9 +21,18 @@ STATES = [
     *("added:9999", "added:1", "edited:9999", "<img", "[sound", "nofield:x", "*", "*:"),
     *(r"re:\d{3}", "re:^[A-M]", '"re:<(b|i)>"', "tag:re:[aeiou]$", "{{c2"),
 ]
+# The sampler has a card for each way in which docs/finding.md says that Cairn differs on purpose.
+MEANT_TO_DIFFER = {
+    "made-sampler": {
+        "prop:ivl>=3",  # A relearning card's interval is its short step.
+        "introduced:9999",  # A card that was reset is new again.
+        *("is:due", "deck:Cram"),  # Cards of a filtered deck are back in their own.
+        *("*:", '"Example:_*"'),  # A field with only a line break is empty.
+    }
+}
 
 
-def searches(anki, chance):
+def searches(anki, chance, left_out):
     notes = [anki.get_note(pk) for pk in anki.find_notes("")]
     markup = " ".join(
         re.findall(r"<[^>]*>|&\w+;|\[sound:", "".join(f for n in notes for f in n.fields))
@@ -44,6 +52,7 @@ def searches(anki, chance):
         terms += [term_for("note", model["name"])]
         terms += [term_for("card", model["tmpls"][-1]["name"]), f'"{model["flds"][-1]["name"]}:_*"']
     terms += [f"nid:{notes[0].id}", f"cid:{notes[-1].card_ids()[0]}"]
+    terms = [term for term in terms if term not in left_out]
     shapes = ["{} {}", "{} or {}", "-{} {}", "-({} or {}) or {}", "{} or {} and -{}"]
     return terms + [chance.choice(shapes).format(*chance.sample(terms, 3)) for _ in range(40)]
 
@@ -54,8 +63,7 @@ def searches(anki, chance):
 def test_searches_find_the_cards_that_anki_finds(learner, shared, tmp_path, name):
     package = shared / f"data/decks/{name}.apkg"
     import_now(learner=learner, path=package)
-    request_indexing()
-    jobs.run(jobs.Job.objects.get(kind="index-notes").pk)
+    jobs.run(jobs.enqueue("index-notes", None).pk)
     learner.refresh_from_db()
     anki = Collection(str(tmp_path / "collection.anki2"))
     for model in anki.models.all():
@@ -66,7 +74,7 @@ def test_searches_find_the_cards_that_anki_finds(learner, shared, tmp_path, name
     identity = {pk: (guid, ordinal) for pk, guid, ordinal in rows}
 
     differences = {}
-    for query in searches(anki, random.Random(0)):
+    for query in searches(anki, random.Random(0), MEANT_TO_DIFFER.get(name, ())):
         theirs = {identity[pk] for pk in anki.find_cards(query)}
         cards = find_cards(learner=learner, query=query, now=timezone.now())
         ours = set(cards.values_list("note__guid", "ordinal"))
