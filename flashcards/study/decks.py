@@ -1,6 +1,7 @@
 """A learner's decks as the scheduler sees them: what each inherits, and the limits on it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple, Self, TypeVar
 
@@ -71,16 +72,32 @@ class DeckTree:
         rows = self.rows.values()
         priorities = {row.id: row.priority for row in rows if row.priority is not None}
         targets = {row.id: row.recall_target for row in rows if row.recall_target is not None}
+        parts, normal = self._parts_of_shares(counts, priorities), Deck.Priority.NORMAL.value
         return [
             leitner.Deck(
                 id=pk,
                 new_cards=count.new,
-                priority=self.nearest(pk, priorities, Deck.Priority.NORMAL) / Deck.Priority.NORMAL,
+                priority=parts[pk] * self.nearest(pk, priorities, normal) / normal,
                 target=self.nearest(pk, targets, None),
                 introduced_today=count.introduced,
             )
             for pk, count in counts.items()
         ]
+
+    def _parts_of_shares(
+        self, counts: Mapping[int, leitner.DeckCounts], own_priority: Container[int]
+    ) -> dict[int, float]:
+        """Subdecks with no priority of their own divide one share, so that they end together."""
+        holders = {
+            pk: next((up for up in lineage if up in own_priority), lineage[-1])
+            for pk in counts
+            for lineage in [list(self.lineage(pk)) or [pk]]
+        }
+        cards = {pk: count.new + count.introduced for pk, count in counts.items()}
+        totals: Counter[int] = Counter()
+        for pk, holder in holders.items():
+            totals[holder] += cards[pk]
+        return {pk: max(1, cards[pk]) / max(1, totals[holder]) for pk, holder in holders.items()}
 
     def limits(self, admins: Iterable[LimitRow]) -> list[leitner.Limit]:
         """The admin's limits, and the learner's own caps, which can only lower them."""

@@ -59,6 +59,9 @@ class GoalsForm(forms.Form):
         return min(MOST_MINUTES, max(SLIDER_MINUTES, 2 * max(self.shown.minutes)))
 
     def clean(self) -> None:
+        by_weekday = self.cleaned_data["by_weekday"]
+        for hidden in [self["minutes"]] if by_weekday else self.weekdays():
+            self.errors.pop(hidden.name, None)
         if not self.errors:
             try:
                 check_minutes(self.goals().minutes)
@@ -138,7 +141,7 @@ class DeckGoalsForm(forms.Form):
         super().__init__(data, initial=initial)
         priority = self.fields["priority"]
         assert isinstance(priority, forms.ChoiceField)
-        inherit = [("", _("As the deck above"))] if nested else []
+        inherit = [("", _("Part of the deck above"))] if nested else []
         priority.choices = [*inherit, *reversed(Deck.Priority.choices)]
 
     def goals(self) -> DeckGoals:
