@@ -83,17 +83,19 @@ def sprint_state(*, learner: Learner, deck_id: int | None, now: datetime) -> Spr
 
 def _arrivals(work: Workload, in_sprint: dict[int, int], now: datetime) -> list[int]:
     """The least known first: cards being learned, new ones, then the most faded."""
-    cards = work.available().exclude(pk__in=in_sprint).values_list("pk", "note")
-    steps = cards.filter(phase__in=STEP_PHASES, due_ms__isnull=False).order_by("due_ms", "pk")
+    others = work.available().exclude(pk__in=in_sprint).values_list("pk", "note")
+    with_steps = [pk for pk, count in work.waiting.items() if count.steps]
+    steps = others.filter(deck__in=with_steps, phase__in=STEP_PHASES).order_by("due_ms", "pk")
     fading = (to_ms(now) - F("last_review_ms")) / F("strength")
-    seen = cards.filter(phase=Phase.REVIEW).order_by(fading.desc(nulls_first=True), "pk")
+    faded = others.filter(phase=Phase.REVIEW).order_by(fading.desc(nulls_first=True), "pk")
     # New cards wait while the plan has paused them, unless there is nothing else.
     paused = work.plan.behind or work.plan.gave_way
-    new, faded = lambda: _new_cards(work, now), lambda: seen[:_WAITING]
+    sources = [_new_cards(work, now), faded[:_WAITING]]
     found = list(steps[:_WAITING])
-    for more in (faded, new) if paused else (new, faded):
-        if len(found) < _WAITING:
-            found += more()
+    for source in reversed(sources) if paused else sources:
+        # The page holds two cards, and ranking a large deck by fading is slow.
+        if len(found) < 2:
+            found += source
     notes = set(in_sprint.values())
     return [pk for pk, _note in sorted(found, key=lambda card: card[1] in notes)]
 

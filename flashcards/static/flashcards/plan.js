@@ -1,8 +1,8 @@
 // Keeps each slider and its number in step, and asks the server what the choices would mean.
-const POLL_MS = 1000;
 const goals = document.getElementById("goals");
 const view = document.getElementById("view");
 let poll;
+let pollMs = 700;
 
 const preview = () => view.dispatchEvent(new Event("preview"));
 
@@ -21,7 +21,10 @@ function spreadOverWeek() {
 
 function pollWhilePending() {
   clearTimeout(poll);
-  if (goals.querySelector("[data-pending]")) poll = setTimeout(preview, POLL_MS);
+  if (!goals.querySelector("[data-pending]")) return;
+  // Ever more slowly, in case the worker is busy or down.
+  pollMs = Math.min(10_000, pollMs * 1.2);
+  poll = setTimeout(preview, pollMs);
 }
 
 document.addEventListener("input", ({ target }) => {
