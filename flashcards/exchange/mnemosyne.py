@@ -129,10 +129,11 @@ def _note_types() -> list[NoteTypeRecord]:
 
 
 def _read_cards(database: sqlite3.Connection) -> list[_Card]:
+    # Ids below zero are this file's own, and are not kept for an export.
     times = ("next_rep", "last_rep", "creation_time", "modification_time")
     counts = ("acq_reps + ret_reps", "lapses", "round(easiness * 1000)")
     rows = database.execute(
-        f"""SELECT {integers("_id", "_fact_id", "grade", "active")},
+        f"""SELECT {integers("-_id", "_fact_id", "grade", "active")},
         {bounded(*times, high=LAST_SECOND)}, {bounded(*counts)},
         {texts("id", "card_type_id", "fact_view_id", "question", "answer", "tags", "extra_data")}
         FROM cards ORDER BY _id"""

@@ -9,10 +9,16 @@ from django.db import connection, transaction
 from django.db.models import Model, QuerySet
 from django.utils.translation import gettext as _
 
+from flashcards import jobs
 from flashcards.bulk import chunks
 from flashcards.errors import Refused
 from flashcards.exchange.inserts import Rows, insert_statements
-from flashcards.models import Learner, MediaFile, NoteTag, OpenBatch
+from flashcards.models import Job, Learner, MediaFile, NoteTag, OpenBatch
+from flashcards.study.changes import history_changed
+from flashcards.study.log import rebuild_cards
+
+REBUILD = "rebuild-imported"
+CARDS_PER_REBUILD = 300
 
 Result = TypeVar("Result")
 # Work that yields the share of it that is done.
@@ -29,6 +35,8 @@ class HiddenBatch:
         self.number = learner.published_batch + 1
         self.mark = mark
         self._mark = OpenBatch.objects.filter(pk=mark.pk)
+        self.cards_to_rebuild: set[int] = set()
+        """Cards that the learner has already, and whose log this import adds to."""
         self._at_publication: list[Callable[[], object]] = []
 
     @property
@@ -93,6 +101,11 @@ class HiddenBatch:
             for change in self._at_publication:
                 change()
             self._mark.delete()
+            ids = sorted(self.cards_to_rebuild)
+            rebuilding = jobs.enqueue(REBUILD, self.learner, card_ids=ids) if ids else None
+        # Too long for the transaction above; as a job it is done even if this process dies first.
+        if rebuilding:
+            jobs.run(rebuilding.pk)
 
     def delete_rows(self) -> None:
         learner, hidden = self.learner, {"batch__gte": self.number}
@@ -150,6 +163,15 @@ def hidden_batch(learner: Learner) -> Iterator[HiddenBatch]:
     except BaseException:
         sweep(batch.mark)
         raise
+
+
+@jobs.handles(REBUILD)
+def rebuild_imported_cards(job: Job) -> jobs.Steps:
+    ids = job.arguments["card_ids"]
+    for part, share in slices(len(ids), CARDS_PER_REBUILD):
+        rebuild_cards(learner=job.learner, card_ids=ids[part])
+        yield share, _("Merging history")
+    history_changed(job.learner)
 
 
 def sweep(mark: OpenBatch) -> None:

@@ -15,7 +15,6 @@ from flashcards.exchange.records import CardRecord
 from flashcards.library.notes import next_position
 from flashcards.memory.log import Ints
 from flashcards.models import Card, Learner, Phase, Review
-from flashcards.study.log import rebuild_cards
 from flashcards.study.memories import MEMORY_COLUMNS, NO_MEMORY
 from flashcards.transfer.batch import HiddenBatch, Work, slices
 from flashcards.transfer.history import History
@@ -112,11 +111,9 @@ class CardImport:
             yield share
 
         sources = [(_source(self.cards.records[index]), ids[index]) for index in moved_on]
-        changed = {ids[index] for index in [*moved_on, *(i for i in present if self.last_ms[i])]}
-        if changed:
-            learner = self.batch.learner
-            self.batch.at_publication(partial(update_rows, Card, ["source"], sources))
-            self.batch.at_publication(partial(rebuild_cards, learner=learner, card_ids=changed))
+        self.batch.at_publication(partial(update_rows, Card, ["source"], sources))
+        with_new_entries = [*moved_on, *(index for index in present if self.last_ms[index])]
+        self.batch.cards_to_rebuild.update(ids[index] for index in with_new_entries)
         return len(moved_on)
 
     def _moved_on(self, present: dict[int, PresentCard]) -> list[int]:

@@ -23,7 +23,6 @@ from flashcards.models import Card, Learner, MediaFile, Note, Review
 from flashcards.rendering import rename_media
 from flashcards.search.index import request_indexing
 from flashcards.study.changes import collection_changed, history_changed
-from flashcards.study.log import rebuild_cards
 from flashcards.transfer import report as labels
 from flashcards.transfer import sections
 from flashcards.transfer.backup import SETTINGS
@@ -62,6 +61,7 @@ def restore_backup(learner: Learner, file: Incoming, options: Options, now: date
         media = import_media(batch, restore.media(), restore.report)
         restore.renames = yield from stage(media, 0.05, 0.3, _("Storing pictures and sounds"))
         yield from stage(restore.write_hidden_tables(), 0.3, 1, _("Restoring"))
+        batch.cards_to_rebuild = restore.present_cards_with_new_entries()
         batch.at_publication(restore.finish)
     return restore.report
 
@@ -79,7 +79,7 @@ class _Restore:
         self.batch, self.backup, self.learner = batch, backup, batch.learner
         self.report, self.restored = Report(), Restored()
         self.renames: dict[str, str] = {}
-        self.starts_empty = not self.learner.notes.exists()
+        self.starts_empty = not self.learner.all_notes.exists()
         # Links to rows that are written later: for each field, the row here and its target there.
         self.late_links: dict[Field[Any, Any], list[tuple[Any, Any]]] = defaultdict(list)
         for label in backup.pages.keys() - {section.label for section in sections.included}:
@@ -113,8 +113,6 @@ class _Restore:
             update_rows(field.model, [field.column], [(targets.get(to), pk) for pk, to in links])
         if self.starts_empty:
             self._restore_settings()
-        else:
-            rebuild_cards(learner=self.learner, card_ids=self._present_cards_with_new_entries())
         for section in sections.included:
             if section.settle:
                 section.settle(self.learner, self.restored)
@@ -128,9 +126,9 @@ class _Restore:
         values["welcomed"] = True
         Learner.objects.filter(pk=self.learner.pk).update(**values)
 
-    def _present_cards_with_new_entries(self) -> set[int]:
+    def present_cards_with_new_entries(self) -> set[int]:
         cards = set()
-        for ids in chunks(self.restored.added[Review]):
+        for ids in chunks([] if self.starts_empty else self.restored.added[Review]):
             entries = Review.objects.filter(pk__in=ids, card__batch__lt=self.batch.number)
             cards |= set(entries.values_list("card", flat=True))
         return cards

@@ -39,6 +39,7 @@ class Sheet:
     table: Table
     layout: Layout
     base_deck: str
+    deck_is_a_guess: bool
     title: str
     """Empty unless the workbook has several sheets."""
 
@@ -60,6 +61,7 @@ def read_sheets(path: Path, name: str, options: Options) -> list[Sheet]:
         tables = {
             "": read_text(path, separator=options.separator, row_separator=options.row_separator)
         }
+    stem = re.sub(r"\.\w{1,5}$", "", name)
     sheets: list[Sheet] = []
     for title, table in tables.items():
         layout = guess_layout(table, title_row=None if sheets else options.title_row)
@@ -67,8 +69,8 @@ def read_sheets(path: Path, name: str, options: Options) -> list[Sheet]:
             layout.roles = list(map(Role, options.roles))
         if options.html is not None:
             layout.html = options.html
-        deck = options.deck or table.headers.get("deck") or re.sub(r"\.\w{1,5}$", "", name)
-        sheets.append(Sheet(table, layout, deck, title if len(tables) > 1 else ""))
+        deck = options.deck or table.headers.get("deck") or stem
+        sheets.append(Sheet(table, layout, deck, deck == stem, title if len(tables) > 1 else ""))
     return sheets
 
 
@@ -124,7 +126,7 @@ class _Builder:
             self.learner,
             entries,
             sheet.deck,
-            deck_is_a_guess=not (self.options.deck or "deck" in headers),
+            deck_is_a_guess=sheet.deck_is_a_guess,
             by_front=if_present != IfPresent.ADD,
         )
         shared_tags = f" {headers.get('tags', '')} {self.options.tags}"

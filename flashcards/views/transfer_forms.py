@@ -13,11 +13,11 @@ from flashcards.transfer.options import IfPresent, Options
 ROLES = {
     Role.FRONT: _("Front"),
     Role.BACK: _("Back"),
-    Role.EXTRA: _("More on the back"),
+    Role.EXTRA: _("Extra"),
     Role.TAGS: _("Tags"),
     Role.DECK: _("Deck"),
     Role.NOTE_TYPE: _("Note type"),
-    Role.GUID: _("Note’s id (guid)"),
+    Role.GUID: _("Guid"),
     Role.SKIP: _("Leave out"),
 }
 
@@ -95,7 +95,7 @@ class TableForm(forms.Form):
 
 class ExportForm(forms.Form):
     extension = forms.ChoiceField(
-        label=_("As"),
+        label=_("Format"),
         initial=exports.PACKAGE,
         widget=forms.RadioSelect,
         choices=[

@@ -32,10 +32,11 @@ LEARNING_LOG, REVIEW_LOG, RELEARNING_LOG, FILTERED_LOG, MANUAL_LOG, RESCHEDULED_
 
 
 def read_notes(database: sqlite3.Connection) -> list[NoteRecord]:
+    # An id is the time of creation, except where a generator simply counted.
+    created = bounded(f"iif(id > {FIRST_TIMESTAMP * 1000}, id, mod * 1000)", high=LAST_MS)
     rows = database.execute(
-        f"SELECT {integers('id', 'mid')}, {bounded('id', high=LAST_MS)},"
-        f" {bounded('mod', high=LAST_MS // 1000)} * 1000,"
-        f" {texts('guid', 'flds', 'tags')} FROM notes"
+        f"""SELECT {integers("id", "mid")}, {created}, {bounded("mod * 1000", high=LAST_MS)},
+        {texts("guid", "flds", "tags")} FROM notes"""
     )
     return [
         NoteRecord(key, guid, note_type, clean_text(fields), tags, created_ms, modified_ms)

@@ -12,6 +12,7 @@ from flashcards.exchange.tables.writer import unguard
 
 HEADING = gettext_noop("Skipped a line above the table")
 TITLE_ROW = gettext_noop("Read a row as the columns’ titles")
+COMMENT = gettext_noop("Skipped a comment")
 EMPTY_FRONT = gettext_noop("Skipped a row with nothing in its front column")
 UNREADABLE = gettext_noop("The row has characters that could not be read, shown as �")
 
@@ -47,6 +48,9 @@ def read_entries(table: Table, layout: Layout, notices: Notices) -> Iterator[Ent
 
     for row in table.rows[layout.first_row :]:
         cells = list(map(unguard, row.cells)) if guarded else row.cells
+        if len(cells) == 1 < width and cells[0].startswith("#"):
+            notices.add(COMMENT, describe(row))
+            continue
         if len(cells) > width:
             cells = [*cells[: width - 1], table.separator.join(cells[width - 1 :])]
         cells = cells + [""] * (width + 1 - len(cells))

@@ -89,11 +89,13 @@ def guess_layout(table: Table, *, title_row: bool | None = None) -> Layout:
     heading_rows = 0 if declared else _count_heading_rows(table.rows)
     first = table.rows[heading_rows].cells
     if title_row is None:
-        title_row = not declared and len(table.rows) > 1 and _are_titles(first)
+        title_row = not declared and _are_titles(first)
     titles = first if title_row else []
     if not titles and "columns" in table.headers:
         titles = table.headers["columns"].split(table.separator)
     body = table.rows[heading_rows + title_row :]
+    if not body:
+        raise UnreadableFile(gettext_noop("This file has column titles, but no cards."))
     width = _width(body, table.separator, len(titles), declared=declared)
     titles = [title.strip() for title in titles[:width]] + [""] * (width - len(titles))
 

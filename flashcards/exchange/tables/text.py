@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -30,6 +30,9 @@ HEADER = re.compile(
     re.IGNORECASE,
 )
 EXCEL_SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+FENCE = re.compile(r"```\w*\s*")
+TABLE_RULE = re.compile(r"[-: ]*\|[-:| ]*\n")
+MAX_RULE_LINE = 5
 SAMPLE_LINES = 400
 
 csv.field_size_limit(limits.NOTE_CHARACTERS)
@@ -60,6 +63,8 @@ def split_text(text: str, *, separator: str = "", row_separator: str = "") -> Ta
     text = clean_text(text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     limits.check_count(text.count("\n"), 10 * limits.NOTES, gettext_noop("lines"))
     lines = [line + "\n" for line in text.split("\n")]
+    if "```" in text or "---" in text:
+        _blank_markdown(lines)
     headers, start = _read_headers(lines)
     separator = spelled_separator(separator or headers.get("separator", ""))
     row_separator = spelled_separator(row_separator) or _guess_row_separator(
@@ -70,7 +75,7 @@ def split_text(text: str, *, separator: str = "", row_separator: str = "") -> Ta
         lines, start = "".join(lines[start:]).split(row_separator), 0
         lines = [line.strip("\n") + "\n" for line in lines]
     separator = separator or _guess_separator(lines[start : start + SAMPLE_LINES])
-    split = _quoted_rows if len(separator) == 1 and row_separator == "\n" else _literal_rows
+    split = _splitter(separator) if row_separator == "\n" else _literal_rows
     rows = list(islice(split(lines, start, separator), limits.NOTES + 1))
     limits.check_count(len(rows), limits.NOTES, limits.WHAT_NOTES)
     return Table(rows, separator, headers)
@@ -80,6 +85,16 @@ def spelled_separator(spelling: str) -> str:
     """A separator as people type it: by name, as an escape, or as itself."""
     named = NAMED_SEPARATORS.get(spelling.strip().lower())
     return named or spelling.replace("\\t", "\t").replace("\\n", "\n")
+
+
+def _blank_markdown(lines: list[str]) -> None:
+    """Lists copied from chats come in a code fence, or as a table with a rule under its titles."""
+    filled = [number for number, line in enumerate(lines) if line.strip()]
+    if FENCE.fullmatch(lines[filled[0]]) and FENCE.fullmatch(lines[filled[-1]]):
+        lines[filled[0]] = lines[filled[-1]] = "\n"
+    for number in filled[1:MAX_RULE_LINE]:
+        if TABLE_RULE.fullmatch(lines[number]) and "---" in lines[number]:
+            lines[number] = "\n"
 
 
 def _read_headers(lines: list[str]) -> tuple[dict[str, str], int]:
@@ -108,8 +123,7 @@ def _guess_row_separator(lines: list[str], separator: str) -> str:
 
 def _guess_separator(sample: list[str]) -> str:
     def merit(separator: str) -> float:
-        split = _quoted_rows if len(separator) == 1 else _literal_rows
-        rows = [row.cells for row in split(sample, 0, separator)]
+        rows = [row.cells for row in _splitter(separator)(sample, 0, separator)]
         widths = Counter(len(cells) for cells in rows if len(cells) > 1)
         if not widths:
             return 0
@@ -124,6 +138,10 @@ def _guess_separator(sample: list[str]) -> str:
     return best if merit(best) > 0.3 else "\t"
 
 
+def _splitter(separator: str) -> Callable[[list[str], int, str], Iterator[Row]]:
+    return _quoted_rows if len(separator) == 1 and separator not in '"\r\n' else _literal_rows
+
+
 def _literal_rows(lines: list[str], start: int, separator: str) -> Iterator[Row]:
     for number, line in enumerate(lines[start:], start + 1):
         if line.replace(separator, "").strip():
@@ -132,10 +150,14 @@ def _literal_rows(lines: list[str], start: int, separator: str) -> Iterator[Row]
 
 def _quoted_rows(lines: list[str], start: int, separator: str) -> Iterator[Row]:
     """CSV quoting, except that a stray quote is a character and swallows no other line."""
+    # Typed as `a, "b, c"`. Otherwise the space is kept: it tells prose from a new cell.
+    sample = lines[start : start + SAMPLE_LINES]
+    opened = re.compile(rf'(?:"[^"]*"|[^"{re.escape(separator)}]*){re.escape(separator)} "')
+    spaced = separator != " " and any(map(opened.match, sample))
     reread_allowance = 10 * len(lines)
     while start < len(lines):
         remaining = map(lines.__getitem__, range(start, len(lines)))
-        reader = csv.reader(remaining, delimiter=separator, strict=True)
+        reader = csv.reader(remaining, delimiter=separator, strict=True, skipinitialspace=spaced)
         used = 0
         try:
             for cells in reader:

@@ -4,7 +4,7 @@ import io
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from flashcards.exchange.problems import Notices, UnreadableFile
@@ -38,6 +38,9 @@ def fields(text, **separators):
         "My words;\n\nFront;Back\nniño;boy, child\naño;year\ncorazón;heart",
         "Week 3\nniño\tboy, child\naño\tyear\ncorazón\theart",
         "ANSWER\tQuestion \nboy, child\tniño\nyear\taño\nheart\tcorazón",
+        "```csv\nniño;boy, child\n# nouns\naño;year\ncorazón;heart\n```",
+        "| Word | Meaning |\n|---|:--|\n| niño | boy, child |\n| año | year |\n| corazón | heart |",
+        'niño, "boy, child"\naño, year\ncorazón, heart',
         "sep=;\nnin\u0303o;boy, child\naño;year\ncorazón;heart",
         "#separator:Pipe\n#html:false\nniño|boy, child\naño|year\ncorazón|heart",
     ],
@@ -108,13 +111,16 @@ def test_cells_of_a_workbook_read_as_they_are_shown(tmp_path):
     assert [entry.fields for entry in entries(table)] == [["1914", "0.3"], ["D-Day", "1944-06-06"]]
 
 
-@given(st.text('ab"\t,;\n #', max_size=60))
+@pytest.mark.parametrize("text", ["", " \n\n", "Front,Back\n"])
+def test_a_table_without_cards_says_so(text):
+    with pytest.raises(UnreadableFile, match="no cards"):
+        fields(text)
+
+
+@given(st.text('xy"\t,;\n #', max_size=60))
 def test_every_row_becomes_a_note_or_a_notice(text):
     table, notices = split_text(text), Notices()
-    if not table.rows:
-        with pytest.raises(UnreadableFile):
-            guess_layout(table)
-        return
+    assume(table.rows)
 
     count = len(entries(table, notices))
 
