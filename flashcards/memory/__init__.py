@@ -1,9 +1,9 @@
 """The recall model: how likely a learner is to remember a card, and what an answer does to that.
 
-Forgetting is exponential at an uncertain rate. A card's **strength** is the delay, in days, at which
-its recall has fallen to 90% (below half a day it gets there sooner); with the learner's curve it
-fixes the card's recall at every delay. Everything is vectorised over cards and broadcasts scalars,
-delays are in days, and nothing is changed in place. docs/recall.md describes the model.
+Forgetting is exponential at an uncertain rate. A card's **strength** is the delay, in days, at
+which its recall has fallen to 90% (below half a day it gets there sooner); with the learner's curve
+it fixes the card's recall at every delay. Everything is vectorised over cards and broadcasts
+scalars, delays are in days, and nothing is changed in place. docs/recall.md describes the model.
 
 A card's memory is one row of `Memories`. Treat it as opaque, and store it with `pack`/`unpack`.
 

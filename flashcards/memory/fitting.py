@@ -17,13 +17,13 @@ from flashcards.memory.typical import USUAL_PASS_GRADES
 
 # The old scheduler chose the logged delays, and gave longer ones to cards that it knew to be easy.
 # Left free, the shape can come out near 0, as if delay did no harm, and intervals would be endless.
-LOWEST = np.array([np.log(0.3), 0.45, 0.1, *[0.0] * len(RISING), *[-9.0] * len(FREE)])
-HIGHEST = np.array([np.log(10), 1.0, 1.0, *[9.0] * len(RISING + FREE)])
+LOWEST = np.array([np.log(0.3), 0.6, 0.1, *[0.0] * len(RISING), *[-9.0] * len(FREE)])
+HIGHEST = np.array([np.log(12), 1.0, 1.0, *[9.0] * len(RISING + FREE)])
 
 FITTED = slice(-60_000, None)
 HALF_WEIGHT_AFTER = 6000  # later reviews
-SAME_DAY_WEIGHT = 0.6
-BEYOND_TESTED, LONGEST_FIRST_SIGHT_DAYS = 14, 365.0
+SAME_DAY_WEIGHT = 0.5
+BEYOND_TESTED, LONGEST_FIRST_SIGHT_DAYS = 14, 270.0
 FEWEST_JUDGED, MOST_JUDGED = 20, 4000
 
 

@@ -210,7 +210,7 @@ class RecallModel:
     def follow(
         self, traced: Trace, strength: Floats, tests: slice
     ) -> tuple[Floats, Floats, Context]:
-        """For a run of a trace's tests: scheduled recall, the form before each, the context after."""
+        """For a run of tests: their scheduled recall, the form before each, the context after."""
         steps = traced.tests[tests]
         rows, delays, log = traced.row[steps], traced.delay_days[steps], traced.log
         recall = self.recall(strength[traced.before_tests[tests]], delays)

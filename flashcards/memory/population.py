@@ -21,8 +21,8 @@ from flashcards.memory.trace import trace
 
 # Before any data: a weight's centre, and how far a learner's may lie from the population's.
 VAGUE = {
-    "log spread": (0.6, 0.35),
-    "shape": (0.65, 0.08),
+    "log spread": (1.1, 0.3),
+    "shape": (0.75, 0.08),
     "base": (0.3, 0.07),
     "same-day shape": (0.3, 0.12),
     "constant": (-0.6, 0.6),

@@ -1,6 +1,7 @@
-"""The memory models compared by Reddy et al., "Unbounded Human Learning" (2016), by their numbers."""
+"""The memory models that Reddy et al. compare, under their numbers."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -61,7 +62,7 @@ def predict(log: ReviewLog) -> dict[int, Floats]:
     for number, setting in MODELS.items():
         exposure = np.log(delay_days**setting.delay / strengths[setting.strength])
         recall = []
-        for start, end in zip(ends, ends[1:], strict=False):
+        for start, end in pairwise(ends):
             difficulty = _fit(setting, card, exposure[:start], np.where(passed[:start], 1.0, 0.0))
             recall.append(_recall(setting, difficulty[card[start:end]] + exposure[start:end]))
         predictions[number] = np.concatenate(recall)
@@ -84,7 +85,7 @@ def _recall(setting: Setting, log_rate: Floats) -> Floats:
 
 
 def _fit(setting: Setting, card: Ints, exposure: Floats, passed: Floats) -> Floats:
-    """Every card's log difficulty, by Newton steps on the learner's part and the cards' together."""
+    """Every card's log difficulty, by Newton steps on the learner's part and the cards' at once."""
     cards, seen = card.max(initial=0) + 1, card[: len(passed)]
     shared, own = -2.0, np.zeros(cards)
     for _ in range(ROUNDS):

@@ -129,8 +129,9 @@ def limited(
     trusted = CRAMMED_AT_MOST[-1] + credit + TRUSTED_PER_DAY_OF_AGE * age_days
     previous = np.where(previous > 0, np.minimum(previous, trusted), UNSEEN_STRENGTH)
     least = previous + GAINED_AT_LEAST[grade] * np.minimum(delay_days, previous)
-    most = np.maximum(previous, CRAMMED_AT_MOST[grade] + credit)
-    most += GAINED_AT_MOST[grade] * delay_days
+    crammed = CRAMMED_AT_MOST[grade]
+    earned = np.maximum(previous, crammed) + GAINED_AT_MOST[grade] * delay_days
+    most = np.maximum(earned, crammed + credit)
     strength = np.where(
         grade > Grade.AGAIN.value,
         np.minimum(np.maximum(proposed, least), most),
