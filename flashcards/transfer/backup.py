@@ -7,8 +7,8 @@ from pathlib import Path
 from flashcards.exchange.backup import BackupWriter
 from flashcards.models import Learner
 from flashcards.transfer import sections
-from flashcards.transfer.batch import Work, slices
 from flashcards.transfer.gathering import stored_chunks, stored_files
+from flashcards.transfer.pacing import Work, slices
 
 ROWS_PER_PAGE = 5000
 FILES_PER_STEP = 200

@@ -1,8 +1,8 @@
 """Rows that stay hidden until all of an import is written."""
 
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
@@ -16,13 +16,10 @@ from flashcards.exchange.inserts import Rows, insert_statements
 from flashcards.models import Job, Learner, MediaFile, NoteTag, OpenBatch
 from flashcards.study.changes import history_changed
 from flashcards.study.log import rebuild_cards
+from flashcards.transfer.pacing import slices
 
 REBUILD = "rebuild-imported"
 CARDS_PER_REBUILD = 300
-
-Result = TypeVar("Result")
-# Work that yields the share of it that is done.
-Work = Generator[float, None, Result]
 
 
 class Overtaken(Refused):
@@ -180,22 +177,3 @@ def sweep(mark: OpenBatch) -> None:
     with suppress(Overtaken):
         HiddenBatch(mark.owner, mark).delete_rows()
         OpenBatch.objects.filter(pk=mark.pk).delete()
-
-
-def stage(
-    work: Work[Result], start: float, end: float, message: str
-) -> Generator[tuple[float, str], None, Result]:
-    """Report `work` as the part of a job from `start` to `end`."""
-    yield start, message
-    while True:
-        try:
-            share = next(work)
-        except StopIteration as finished:
-            return finished.value  # type: ignore[no-any-return]
-        yield start + share * (end - start), message
-
-
-def slices(count: int, size: int) -> Iterator[tuple[slice, float]]:
-    """Parts of a sequence, each with the share that is done after it."""
-    for start in range(0, count, size):
-        yield slice(start, start + size), min(1, (start + size) / count)

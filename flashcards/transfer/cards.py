@@ -1,6 +1,5 @@
 """Adding a file's cards with their schedules and memories."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -16,16 +15,18 @@ from flashcards.library.notes import next_position
 from flashcards.memory.log import Ints
 from flashcards.models import Card, Learner, Phase, Review
 from flashcards.study.memories import MEMORY_COLUMNS, NO_MEMORY
-from flashcards.transfer.batch import HiddenBatch, Work, slices
+from flashcards.transfer.batch import HiddenBatch
 from flashcards.transfer.history import History
+from flashcards.transfer.pacing import Work, prepared_slices, slices
 from flashcards.transfer.past import Past
 
 CARDS_PER_STEP = 5000
-_COLUMNS = [
-    *("note_id", "deck_id", "ordinal", "position", "suspended", "buried_until_ms", "flag"),
-    *("phase", "due_ms", "pinned", "introduced_ms", "reps", "lapses", "source_id", "source"),
-    *MEMORY_COLUMNS,
+_PLACE = ["note_id", "deck_id", "ordinal", "position", "source_id"]
+_STATE = [
+    *("suspended", "buried_until_ms", "flag", "phase", "due_ms", "pinned"),
+    *("introduced_ms", "reps", "lapses", "source", *MEMORY_COLUMNS),
 ]
+_UNTOUCHED = {"suspended": False, "flag": 0, "phase": Phase.NEW.value, "reps": 0, "lapses": 0}
 
 
 class PresentCard(NamedTuple):
@@ -73,10 +74,18 @@ class CardImport:
             return
         introduced = self.history.introduced_ms(len(self.cards.records)).tolist()
         first_position = next_position(self.batch.learner) - 1
-        for part, share in slices(len(self.new), CARDS_PER_STEP):
-            rows = self._card_rows(self.new[part], introduced, first_position)
+        rows_of = partial(self._card_rows, introduced, first_position)
+        for part, rows, share in prepared_slices(len(self.new), CARDS_PER_STEP, rows_of):
+            # A card that is simply new needs a quarter of the values.
+            plain = len(rows[0]) == len(_PLACE)
+            columns, fixed = (_PLACE, _UNTOUCHED) if plain else (_PLACE + _STATE, {})
             self.cards.ids[self.new[part]] = self.batch.insert(
-                Card, _COLUMNS, rows, fixed=self.batch.hidden, null={"source_id": 0}, want_ids=True
+                Card,
+                columns,
+                rows,
+                fixed=self.batch.hidden | fixed,
+                null={"source_id": 0},
+                want_ids=True,
             )
             yield share
 
@@ -127,25 +136,36 @@ class CardImport:
         return [i for pk, i in candidates.items() if self.last_ms[i] > last_here.get(pk, -1)]
 
     def _card_rows(
-        self,
-        indexes: list[int],
-        introduced: list[int],
-        first_position: int,
-    ) -> Iterator[tuple[Any, ...]]:
-        cards = self.cards
-        tomorrow_ms = self.calendar.start_ms(self.calendar.today(self.now) + 1)
-        for index in indexes:
-            card = cards.records[index]
-            phase = int(card.phase)
-            yield (
-                *(cards.note_ids[index], cards.deck_ids[index], cards.ordinals[index]),
+        self, introduced: list[int], first_position: int, part: slice
+    ) -> list[tuple[Any, ...]]:
+        cards, past = self.cards, self.past
+        chosen = [(index, cards.records[index]) for index in self.new[part]]
+        rows: list[tuple[Any, ...]] = [
+            (
+                cards.note_ids[i],
+                cards.deck_ids[i],
+                cards.ordinals[i],
                 first_position + card.position,
-                *(bool(card.suspended), tomorrow_ms if card.buried else 0, card.flag),
-                *(phase, self.past.due_ms[index], self.past.has_progress[index]),
-                (phase and introduced[index]) or None,
-                *(card.reps, card.lapses, max(card.id, 0), _source(card)),
-                *self.past.memories.get(index, NO_MEMORY),
+                max(card.id, 0),
             )
+            for i, card in chosen
+        ]
+        if not any(
+            past.has_progress[i] or c.suspended or c.buried or c.flag or c.data or c.lapses
+            for i, c in chosen
+        ):
+            return rows
+        tomorrow_ms = self.calendar.start_ms(self.calendar.today(self.now) + 1)
+        return [
+            (
+                *place,
+                *(bool(card.suspended), tomorrow_ms if card.buried else 0, card.flag),
+                *(int(card.phase), past.due_ms[i], past.has_progress[i]),
+                *((card.phase and introduced[i]) or None, card.reps, card.lapses, _source(card)),
+                *past.memories.get(i, NO_MEMORY),
+            )
+            for place, (i, card) in zip(rows, chosen, strict=True)
+        ]
 
 
 def _source(card: CardRecord) -> str | None:

@@ -16,8 +16,8 @@ from flashcards.exchange.tables.writer import write_csv
 from flashcards.models import FIELD_SEPARATOR, Deck, Job, Learner
 from flashcards.transfer import parcels
 from flashcards.transfer.backup import write_backup
-from flashcards.transfer.batch import stage
 from flashcards.transfer.gathering import cards_in, gather, notes_in, tag_lists
+from flashcards.transfer.pacing import stage, tuned_for_bulk
 
 EXPORT = "export"
 PACKAGE, TABLE, BACKUP = FORMATS = ("apkg", "csv", "zip")
@@ -35,9 +35,9 @@ def export_file(
         _write_table(learner, deck, path)
     else:
         gathering = gather(learner=learner, deck=deck, progress=progress, now=now)
-        collection = yield from stage(gathering, 0, 0.5, _("Gathering cards"))
-        yield 0.5, _("Packing them")
-        with parcels.scratch_folder() as scratch:
+        with tuned_for_bulk(), parcels.scratch_folder() as scratch:
+            collection = yield from stage(gathering, 0, 0.5, _("Gathering cards"))
+            yield 0.5, _("Packing them")
             write_package(collection, path, now_ms=to_ms(now), scratch=scratch)
 
 

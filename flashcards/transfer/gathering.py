@@ -26,9 +26,9 @@ from flashcards.exchange.records import (
 from flashcards.library.decks import deck_and_children
 from flashcards.models import Card, Deck, Learner, MediaFile, Note, NoteTag, Phase
 from flashcards.rendering import media_names
-from flashcards.transfer.batch import Work
 from flashcards.transfer.merging import without_progress
 from flashcards.transfer.outgoing_history import PLAIN_EASE, gather_history
+from flashcards.transfer.pacing import Work
 from flashcards.transfer.past import EPOCH_DAY
 
 # Anki reads ids as times, and its own are far from small numbers.

@@ -12,7 +12,8 @@ from flashcards.exchange.records import Event, Reviews
 from flashcards.memory.log import Ints
 from flashcards.models import Learner, Phase, Review
 from flashcards.models.learners import MOST_MINUTES
-from flashcards.transfer.batch import HiddenBatch, Work, slices
+from flashcards.transfer.batch import HiddenBatch
+from flashcards.transfer.pacing import Work, slices
 
 ENTRIES_PER_STEP = 50_000
 NO_CARD = -1

@@ -1,6 +1,5 @@
 """Importing a file, as a job so that a learner has one import at a time and a crash loses none."""
 
-import gc
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,6 +21,7 @@ from flashcards.study.changes import collection_changed
 from flashcards.transfer import parcels
 from flashcards.transfer.batch import sweep
 from flashcards.transfer.options import Options
+from flashcards.transfer.pacing import tuned_for_bulk
 from flashcards.transfer.readers import TABLE, Incoming, reader_for
 
 IMPORT = "import"
@@ -93,22 +93,11 @@ def accept_proposed_minutes(job: Job) -> None:
         collection_changed(job.learner)
 
 
-@contextmanager
-def _collecting_rarely() -> Iterator[None]:
-    """Python's collector would walk a large file's records over and over, and free none."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(1_000_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
-
-
 @jobs.handles(IMPORT)
 def run_import(job: Job) -> jobs.Steps:
     options = Options(**job.arguments["options"])
     yield 0.02, _("Reading the file")
-    with _file_of(job) as path, refusing_bad_files(), _collecting_rarely():
+    with _file_of(job) as path, refusing_bad_files(), tuned_for_bulk():
         file = Incoming(path, job.arguments["name"])
         report = yield from reader_for(file).run(job.learner, file, options, timezone.now())
     parcels.discard(job.learner.parcels.filter(pk=job.arguments.get("parcel")))

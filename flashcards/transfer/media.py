@@ -6,7 +6,8 @@ from flashcards.exchange.records import Collection, MediaRecord
 from flashcards.library.media import store_bytes
 from flashcards.models import MediaFile
 from flashcards.rendering import rename_media
-from flashcards.transfer.batch import HiddenBatch, Work, slices
+from flashcards.transfer.batch import HiddenBatch
+from flashcards.transfer.pacing import Work, slices
 from flashcards.transfer.report import MEDIA_ADDED, Report
 
 FILES_PER_STEP = 100

@@ -19,13 +19,14 @@ from flashcards.search.index import request_indexing
 from flashcards.study.changes import collection_changed, history_changed
 from flashcards.study.memories import mind_of
 from flashcards.transfer import report as labels
-from flashcards.transfer.batch import HiddenBatch, hidden_batch, stage
+from flashcards.transfer.batch import HiddenBatch, hidden_batch
 from flashcards.transfer.cards import Arrivals, CardImport, PresentCard, find_cards
 from flashcards.transfer.history import not_yet_logged, usual_minutes, write_history
 from flashcards.transfer.media import follow_renames, import_media
 from flashcards.transfer.names import import_decks, tidy_name
 from flashcards.transfer.note_types import Fit, fit_note_types
 from flashcards.transfer.notes import PresentNote, find_notes, import_notes
+from flashcards.transfer.pacing import stage
 from flashcards.transfer.past import read_past
 from flashcards.transfer.report import Report
 

@@ -11,9 +11,10 @@ from flashcards.exchange.records import NoteRecord
 from flashcards.library.decks import ensure_deck
 from flashcards.library.text import note_texts
 from flashcards.models import FIELD_SEPARATOR, Card, Learner, Note, NoteTag
-from flashcards.transfer.batch import HiddenBatch, Work, slices
+from flashcards.transfer.batch import HiddenBatch
 from flashcards.transfer.names import import_tags
 from flashcards.transfer.note_types import STAND_IN, Fit, padded
+from flashcards.transfer.pacing import Work, prepared_slices
 from flashcards.transfer.report import NOTES_ADDED, NOTES_UNCHANGED, NOTES_UPDATED, Report
 
 NOTES_PER_STEP = 4000
@@ -63,12 +64,16 @@ def import_notes(
     tags = import_tags(batch, (note.tags for note in new))
     ids = {note.id: here.pk for note, here in known}
     columns = [*TEXT_COLUMNS, "guid", "created_ms", "source_id"]
-    for part, share in slices(len(new), NOTES_PER_STEP):
+
+    def rows_of(part: slice) -> list[tuple[Any, ...]]:
         rows = []
         for key, guid, type_id, fields, _tags, created_ms, modified_ms in new[part]:
             fit = fits[type_id]
             texts = _texts(fit, fit.content(fields), modified_ms)
             rows.append((*texts, guid, created_ms, max(key, 0)))
+        return rows
+
+    for part, rows, share in prepared_slices(len(new), NOTES_PER_STEP, rows_of):
         made = batch.insert(
             Note, columns, rows, fixed=batch.hidden, null={"source_id": 0}, want_ids=True
         )

@@ -27,9 +27,10 @@ from flashcards.transfer import report as labels
 from flashcards.transfer import sections
 from flashcards.transfer.backup import SETTINGS
 from flashcards.transfer.backup_values import BAD_VALUE, checked
-from flashcards.transfer.batch import HiddenBatch, Work, hidden_batch, stage
+from flashcards.transfer.batch import HiddenBatch, hidden_batch
 from flashcards.transfer.media import import_media
 from flashcards.transfer.options import Options
+from flashcards.transfer.pacing import Work, stage
 from flashcards.transfer.readers import Incoming, Reader, register
 from flashcards.transfer.report import Report
 from flashcards.transfer.sections import Restored, Section

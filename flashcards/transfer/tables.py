@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import count
 from pathlib import Path
 from zipfile import is_zipfile
 
@@ -115,6 +116,9 @@ class _Builder:
         self.notices = self.collection.notices
         self.types = RowTypes(learner, options, self.notices)
         self.deck_ids: dict[str, int] = {}
+        # One random stem keeps the notes side by side in the index of guids.
+        stem = new_guid()
+        self.new_guids = (f"{stem}{number:05x}" for number in count())
         self.guids: set[str] = set()
         self.fronts: set[tuple[int, str]] = set()
 
@@ -152,10 +156,10 @@ class _Builder:
                 self.collection.cards.append(CardRecord(key, key, deck_id, ordinal, 0, -key))
 
     def _guid(self, entry: Entry, deck_id: int, present: Match | None) -> str:
-        guid = present.guid if present else entry.guid or new_guid()
+        guid = present.guid if present else entry.guid or next(self.new_guids)
         if guid in self.guids:
             self.notices.add(SAME_GUID, describe(entry.row))
-            guid = new_guid()
+            guid = next(self.new_guids)
         elif not (present or entry.guid) and (deck_id, entry.fields[0]) in self.fronts:
             self.notices.add(SAME_FRONT, describe(entry.row))
         self.guids.add(guid)

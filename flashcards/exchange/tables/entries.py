@@ -1,6 +1,7 @@
 """A table's rows as the makings of notes."""
 
 import html
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ TITLE_ROW = gettext_noop("Read a row as the columns’ titles")
 COMMENT = gettext_noop("Skipped a comment")
 EMPTY_FRONT = gettext_noop("Skipped a row with nothing in its front column")
 UNREADABLE = gettext_noop("The row has characters that could not be read, shown as �")
+_NOT_PLAIN = re.compile(r"[<>&\n\x1f]")
 
 
 class Entry(NamedTuple):
@@ -71,6 +73,8 @@ def _from_html(cell: str) -> str:
 
 
 def _from_plain_text(cell: str) -> str:
+    if not _NOT_PLAIN.search(cell):
+        return cell.strip()
     return html.escape(_from_html(cell), quote=False).replace("\n", "<br>")
 
 
