@@ -57,9 +57,12 @@ def daily_charts(plan: leitner.Plan, caps: Sequence[Caps]) -> list[Chart]:
     rules = _rules(curve.threshold, caps, offered[-1])
     throughput = _(
         "Forecast for the last quarter of the coming year, with no end of new cards. It levels "
-        "off instead of collapsing, because intake stops when the minutes are full."
+        "off and does not collapse, because intake stops when the minutes are full."
     )
-    load = _("The minutes that the same quarter would take if every arrival were let in.")
+    load = _(
+        "The minutes that the same quarter would take if every arrival were let in. The threshold "
+        "is for the year as a whole, whose earlier months are lighter."
+    )
     return [
         Chart(
             title=_("Daily study: throughput"),

@@ -94,7 +94,7 @@ class PlanSerializer(ProgressSerializer):
     pending = serializers.BooleanField(help_text="A newer plan is being worked out.")
     recall = serializers.FloatField(help_text="The target, or less if it cannot be held.")
     pass_rate = serializers.FloatField(help_text="The target as Anki's desired retention.")
-    threshold = serializers.FloatField(help_text="New cards a day that the minutes carry for good.")
+    threshold = serializers.FloatField(help_text="Steady new cards a day that the minutes carry.")
     catch_up = serializers.DateField(allow_null=True)
     notices = NoticeSerializer(many=True)
     decks = DeckOutlookSerializer(many=True)

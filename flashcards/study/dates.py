@@ -17,6 +17,7 @@ FURTHEST_YEARS = 10
 LONGEST_BREAK_DAYS = 366
 # Every replan rehearses each coming exam.
 MOST_EXAMS = 50
+MOST_BREAKS = 500
 LONGEST_TITLE = 200
 
 
@@ -82,6 +83,8 @@ def save_days_off(
     if (last - first).days >= LONGEST_BREAK_DAYS:
         raise Refused(_("Days off can last a year at most."))
     _check_not_too_far(last, today)
+    if days_off_id is None and coming_days_off(learner, today).count() >= MOST_BREAKS:
+        raise Refused(_("The plan can hold %d coming breaks at most.") % MOST_BREAKS)
     off.first, off.last, off.title = first, last, title[:LONGEST_TITLE]
     if days_off_id is None:
         off = learner.days_off.filter(first=first, last=last, title=off.title).first() or off

@@ -58,9 +58,13 @@ def _catching_up(work: Workload) -> Iterator[Notice]:
     elif plan.catch_up_day > work.day:
         text = _(
             "Some reviews are waiting. Keep to your usual minutes and you will have caught up by "
-            "%s. Until then, reviews come before new cards."
-        )
-        yield Notice("behind", text % _written(plan.catch_up_day, work))
+            "%s."
+        ) % _written(plan.catch_up_day, work)
+        if any(exam.new_cards for exam in plan.exams.values()):
+            meanwhile = _("Until then, only an exam’s new cards come before reviews.")
+        else:
+            meanwhile = _("Until then, reviews come before new cards.")
+        yield Notice("behind", f"{text} {meanwhile}")
 
 
 def _gave_way(work: Workload) -> Iterator[Notice]:

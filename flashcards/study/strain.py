@@ -21,7 +21,7 @@ LEAST_GROWTH_SHARE = 0.1
 class Strain:
     learner_id: int
     name: str
-    # New cards a day: over the window, and the most that their minutes carry for good.
+    # New cards a day: over the window, and the most that their minutes carry.
     arrival_rate: float
     threshold: float
     gave_way: bool
