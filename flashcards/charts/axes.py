@@ -75,17 +75,18 @@ class Axis:
         low = self._floor(least) if self.low is None else self.low
         high = most if self.high is None else self.high
         high = high if high > low else low + 1
-        step = self._step(high - low)
-        return Scale(
-            math.floor(low / step + 1e-9) * step if self.low is None else low,
-            math.ceil(high / step - 1e-9) * step if self.high is None else high,
-        )
+        # Widening can call for a longer step, and then the ends must lie on that one.
+        step = 0.0
+        while step < (step := self._step(high - low)):
+            low = math.floor(low / step + 1e-9) * step if self.low is None else low
+            high = math.ceil(high / step - 1e-9) * step if self.high is None else high
+        return Scale(low, high)
 
     def _floor(self, least: float) -> float:
         return min(least, 0)
 
     def _step(self, width: float) -> float:
-        rough = width / (MOST_TICKS - 0.5)
+        rough = width / MOST_TICKS * (1 - 1e-9)
         unit = 10.0 ** math.floor(math.log10(rough))
         step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= rough)
         return max(step, 1) if self.whole else step

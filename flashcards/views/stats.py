@@ -2,6 +2,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django import forms
+from django.db.models import Exists, OuterRef
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
@@ -11,7 +12,7 @@ from django.views.decorators.http import require_safe
 
 from flashcards.errors import Refused
 from flashcards.library.display import card_payloads
-from flashcards.models import Deck, Tag
+from flashcards.models import Deck, NoteTag, Tag
 from flashcards.models.library import name_key
 from flashcards.stats import figures
 from flashcards.stats.accuracy import accuracy_of
@@ -73,9 +74,10 @@ def progress(request: LearnerRequest) -> HttpResponse:
 def scope_choices(request: LearnerRequest) -> HttpResponse:
     asked = _checked(ChoicesForm(request.GET))
     typed = name_key(asked["q"])
+    in_use = request.learner.tags.filter(Exists(NoteTag.objects.filter(tag=OuterRef("pk"))))
     decks, tags = (
         list(rows.filter(key__contains=typed).order_by("key")[: MOST_CHOICES + 1])
-        for rows in (request.learner.decks, request.learner.tags)
+        for rows in (request.learner.decks, in_use)
     )
     context = {
         **asked,

@@ -1,6 +1,7 @@
 import re
 from datetime import date
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -61,7 +62,9 @@ def test_an_axis_holds_its_data_with_few_ticks(least, spread):
 
     assert scale.low <= least + 1e-6
     assert most <= scale.high + 1e-6
-    assert 2 <= len(Axis().ticks(scale)) <= MOST_TICKS + 2
+    ticks = [at for at, _label in Axis().ticks(scale)]
+    assert 3 <= len(ticks) <= MOST_TICKS + 1
+    assert [ticks[0], ticks[-1]] == pytest.approx([scale.low, scale.high])
 
 
 @given(st.integers(700_000, 760_000), st.integers(1, 20_000))

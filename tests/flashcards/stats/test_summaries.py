@@ -77,7 +77,7 @@ def roughly(value):
 
 @pytest.mark.parametrize("change", CHANGES)
 def test_statistics_are_right_straight_after(change, study, stats, summarise, monkeypatch):
-    queries = [{}, {"period": "month"}, {"deck": study.cards[-1].deck_id}, {"tag": "y"}]
+    queries = [{}, {"deck": study.cards[-1].deck_id, "period": "month"}, {"tag": "y"}]
     summarise()
 
     CHANGES[change](study)
