@@ -60,7 +60,7 @@ class Context:
         """How slow each of these would be as the next answer."""
         timed, log_seconds = _timed(seconds)
         total, count = np.multiply(self.pace, 1 - 1 / PACE_MEMORY)
-        return (log_seconds - (total + log_seconds) / (count + 1)) * timed
+        return np.asarray((log_seconds - (total + log_seconds) / (count + 1)) * timed)
 
     def timing(self, seconds: Floats) -> tuple[Floats, Self]:
         """The slowness of each answer in a series, and the context after them."""
@@ -86,8 +86,8 @@ class Context:
         count = len(time_ms)
         times = np.maximum.accumulate(np.append(self.time_ms, time_ms))
         # Each slot's run opens with what is stored, and its answers follow in order.
-        slot = np.append(np.arange(SLOTS), _slots(deck, delay_days)).astype(np.int8)
-        order = np.argsort(slot, kind="stable")
+        slot = np.append(np.arange(SLOTS), _slots(deck, delay_days))
+        order = np.argsort(slot.astype(np.int8), kind="stable")
         slot = slot[order]
         answer = np.where(order < SLOTS, 0, (order - SLOTS) % max(count, 1) + 1)
         sums = np.zeros((2, count + 1))
@@ -130,7 +130,8 @@ def _slots(deck: Ints, delay_days: Floats) -> Ints:
     slots = np.zeros((len(FORMS), len(deck)), dtype=np.int64)
     slots[2] = deck % DECK_SLOTS
     slots[3] = np.minimum(np.log2(np.maximum(4 * delay_days, 1)), DELAY_SLOTS - 1)
-    return slots + FIRST_SLOT[:, None]
+    slots += FIRST_SLOT[:, None]
+    return slots
 
 
 def _fade(slot: Ints, elapsed_ms: Ints | int, answers: Ints | int) -> Floats:

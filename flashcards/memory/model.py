@@ -230,7 +230,7 @@ class RecallModel:
 
     @cached_property
     def _strength_weights(self) -> Floats:
-        return np.array(self.weights[len(CURVE) :]) / self.curve.shape
+        return np.array([weight / self.curve.shape for weight in self.weights[len(CURVE) :]])
 
     @cached_property
     def _typical_cards(self) -> TypicalCards:

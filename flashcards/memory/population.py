@@ -107,4 +107,4 @@ def _pool(
             + TOWARDS_INDEPENDENCE * np.diag(np.diag(scatter))
             + TOWARDS_VAGUE * vague
         )
-    return Belief(mean.clip(lowest, highest), precision)
+    return Belief(mean.clip(lowest, highest), precision.astype(np.float64))

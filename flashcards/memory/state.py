@@ -94,21 +94,24 @@ def _base_after(before: History, answers: Answers) -> Floats:
     grown = base + GROWTH[answers.grade] * (spaced_gain + repeat_gain)
     savings = 1.4 * ((base + 1) ** 0.26 - 1) * np.exp(1.6 * faded) + (1 - answers.spacing) * base
     shrunk = np.minimum(base * (0.35 + 0.55 * answers.spacing), savings)
-    return np.where(answers.passed, np.minimum(grown, STRONGEST), np.maximum(shrunk, 0.01))
+    after = np.where(answers.passed, grown, np.maximum(shrunk, 0.01))
+    return np.asarray(np.minimum(after, STRONGEST))
 
 
 def seeded_memories(interval_days: Floats) -> Memories:
     """An ordinary past for cards known only by their interval, or a new card where that is NaN."""
     known = interval_days > 0
     days = np.where(known, interval_days, 1).clip(WEAKEST, STRONGEST)
+    # Under the prior, a card of that strength has about this base.
+    base = np.minimum(days * np.sqrt(1 + days / 4), STRONGEST)
     history = History(*np.zeros((WIDTH - 1, len(days))))._replace(
-        base=days,
-        difficulty=np.full(len(days), 0.4),
+        base=base,
+        difficulty=np.full(len(days), 0.3),
         age=days,
         answers=2 + np.log1p(days),
         passes=np.log1p(days),
     )
-    return np.column_stack([days, *history]) * known[:, None]
+    return np.where(known[:, None], np.column_stack([days, *history]), 0.0)
 
 
 def pack(memories: Memories) -> list[bytes]:

@@ -59,7 +59,7 @@ FEATURES = RISING + FREE
 UNSEEN_STRENGTH = 0.35
 KEPT_BY_A_LAPSE = 0.7
 # Indexed by grade: the days gained for each day of delay, and the strength within reach of repeats.
-GAINED_AT_LEAST = np.array([0, 0, 0.05, 0.1, 0.2])
+GAINED_AT_LEAST = np.array([0, 0, 0.15, 0.5, 0.9])
 GAINED_AT_MOST = np.array([0, 0, 8.0, 10.0, 14.0])
 CRAMMED_AT_MOST = np.array([0, 0, 4.0, 6.0, 10.0])
 TRUSTED_PER_DAY_OF_AGE = 100
