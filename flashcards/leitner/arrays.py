@@ -12,7 +12,9 @@ Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
 
-def _pack(array: Floats) -> list[Any]:
+def _pack(array: Floats | np.generic) -> Any:
+    if isinstance(array, np.generic):
+        return array.item()
     return [list(array.shape), base64.b64encode(array.astype("<f4").tobytes()).decode()]
 
 

@@ -80,11 +80,12 @@ def exam_plan(outlook: ExamOutlook, settings: Settings, today: int) -> ExamPlan:
     log_minutes = np.log(outlook.minutes)
     log_forgotten = np.log(np.maximum(1 - rehearsal.recall, 1e-6))
     recall = 1 - math.exp(np.interp(math.log(minutes), log_minutes, log_forgotten))
-    # Below the least budget rehearsed, recall falls in proportion.
-    recall *= min(1.0, minutes / outlook.minutes[0])
+    if minutes < outlook.minutes[0]:
+        known = [rehearsal.recall_unstudied, recall]
+        recall = float(np.interp(minutes, [0, outlook.minutes[0]], known))
 
     tried = np.union1d(np.geomspace(outlook.minutes[0], outlook.minutes[-1], 200), [minutes])
-    tried = tried[tried >= outlook.minutes[0] * 0.999]
+    tried = tried[tried >= outlook.minutes[0]]
     fitting = np.interp(np.log(tried), log_minutes, log_forgotten) <= math.log(1 - settings.target)
     fitting &= np.interp(np.log(tried), log_minutes, rehearsal.missed_cards) < 1
     needed = float(tried[fitting.argmax()]) if fitting.any() else None

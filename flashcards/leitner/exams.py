@@ -92,9 +92,11 @@ def rehearse(
         return np.asarray(by_stage[:, stage_of_day] * share)
 
     total = len(cards) + new_cards
+    unstudied = edges.model.recall(cards.strength, today + days - cards.last_review)
     return Rehearsal(
         day=today + days,
         recall=np.maximum.accumulate(market.known / total),
+        recall_unstudied=float(unstudied.sum() / total),
         missed_cards=np.maximum(new_cards - market.introduced.sum(axis=1), 0),
         seconds=by_day(np.minimum(market.used, capacity)),
         new=by_day(market.introduced),

@@ -49,6 +49,7 @@ class Rehearsal:
 
     day: int
     recall: Floats
+    recall_unstudied: float
     missed_cards: Floats  # Never introduced.
     seconds: Floats
     new: Floats

@@ -155,9 +155,8 @@ class _Year:
                     day=today, left=left, introduced=introduced, limits=limits, rooms=rooms
                 )
                 for quota, weights in exam_quotas(self.plan, today):
-                    intake.top_up(
-                        quota, weights, round(budget / new_seconds) - intake.dealt.total()
-                    )
+                    fitting = round(budget / new_seconds) - intake.dealt.total()
+                    intake.top_up(quota, weights, fitting)
                 wanted = min(max(budget - due, 0) / new_seconds, most) + remainder
                 remainder = wanted % 1
                 intake.deal(int(wanted) - intake.dealt.total(), priorities)
@@ -168,9 +167,8 @@ class _Year:
                         del left[deck], priorities[deck]
                 later = FORECAST_DAYS - day
                 self.load[day:] += intake.dealt.total() * self.newcomer[:later]
-                learning[:, day:] += np.outer(
-                    members @ self.new[:, day], self.still_learning[:later]
-                )
+                arrived = members @ self.new[:, day]
+                learning[:, day:] += np.outer(arrived, self.still_learning[:later])
             introduced, used = {}, np.zeros(len(limits))
             # Whole cards overshoot the budget by a few seconds, which is no backlog.
             due = backlog + self.load[day]
@@ -184,15 +182,16 @@ class _Year:
         if len(room) < MONTH:
             return self.most_new[day - 7], 0.0
         each = np.maximum(self.newcomer[1 : MONTH + 1].cumsum()[LOOKAHEAD - 1], 0.1)
-        return max(0.0, (room[LOOKAHEAD - 1] / each).min()), max(0.0, -room[:7].min())
+        # What falls on a day off waits for the next study day, and overflows only if that is full.
+        overflow = -room[:7].min(initial=0, where=self.budget[later][:7] > 0)
+        return max(0.0, (room[LOOKAHEAD - 1] / each).min()), overflow
 
     def seconds(self) -> Floats:
         """Before an exam, its rehearsal knows better what its cards will take."""
         with_exams = self.done * (1 - self.outlook.exam_load_share)
         for exam in self.outlook.exams.values():
-            seconds = exam.rehearsal.seconds[
-                exam.nearest_budget(self.plan.settings), :FORECAST_DAYS
-            ]
+            nearest = exam.nearest_budget(self.plan.settings)
+            seconds = exam.rehearsal.seconds[nearest, :FORECAST_DAYS]
             with_exams[: len(seconds)] += seconds
         return np.maximum(self.done, np.minimum(with_exams, self.budget))
 

@@ -7,14 +7,17 @@ from hypothesis import strategies as st
 
 from flashcards.leitner import (
     Candidate,
+    Deck,
     DeckCounts,
     Limit,
     Phase,
+    Settings,
     allowance,
     pick,
+    preview,
     provisional_plan,
 )
-from tests.flashcards.leitner.cases import MODEL, MONDAY, newcomer_plan, settings
+from tests.flashcards.leitner.cases import MODEL, MONDAY, newcomer_plan, regular_plan, settings
 
 MANY = {deck: DeckCounts(new=50) for deck in range(1, 24)}
 
@@ -137,3 +140,12 @@ def test_exam_cards_go_first():
     candidates = [Candidate(1, Phase.REVIEW, 0), Candidate(2, Phase.REVIEW, 9, for_exam=True)]
 
     assert ids(candidates) == [2, 1]
+
+
+def test_spare_minutes_go_ahead_only_when_the_coming_days_would_overflow():
+    def ahead_on_friday(week):
+        plan = preview(regular_plan(), Settings(week), [Deck(1)])
+        return left({1: DeckCounts(due=5)}, plan=plan, today=MONDAY + 4).ahead
+
+    assert ahead_on_friday((90, 90, 90, 90, 90, 0, 0)) == 0
+    assert ahead_on_friday((90, 90, 90, 90, 90, 1, 1)) > 0

@@ -85,3 +85,12 @@ def test_an_exam_with_no_study_day_left_or_no_cards_still_gives_a_plan():
     assert 0.6 < plan.exams[1].recall < 0.8
     assert (retime(plan, MODEL, given).due > MONDAY).all()
     json.dumps(plan.to_dict(), allow_nan=False)
+
+
+def test_with_no_minutes_the_exam_gets_what_is_still_remembered():
+    cards = collection(200)
+    stored = planned(situation(cards=cards, minutes=0, exams=[Exam(1, MONDAY + 5, cards.id)]))
+    plan = Plan.from_dict(json.loads(json.dumps(stored.to_dict())))
+
+    unstudied = MODEL.recall(cards.strength, MONDAY + 5 - cards.last_review).mean()
+    assert plan.exams[1].recall == pytest.approx(unstudied, abs=0.002)
