@@ -171,7 +171,7 @@ def _checksum(content: str) -> int:
 
 def _rewrite(contents: Mapping[int, str], now: datetime) -> None:
     notes = Note.objects.filter(pk__in=contents).order_by("pk")
-    rows = [
+    rows: list[tuple[Any, ...]] = [
         (pk, contents[pk], *note_texts(contents[pk].split(FIELD_SEPARATOR), sort_field))
         for pk, sort_field in notes.values_list("pk", "note_type__sort_field")
     ]

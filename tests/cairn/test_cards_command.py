@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError, call_command, execute_from_command_line
 
 from tests.factories import make_note
 
@@ -28,3 +28,12 @@ def test_cards_prints_a_line_for_each_card_found(learner, stranger, capsys):
 def test_cards_points_at_a_mistake(learner):
     with pytest.raises(CommandError, match=r"a is:old\n    \^{6}"):
         call_command("cards", "--user", "owner", "--search", "a is:old")
+
+
+def test_a_search_may_start_with_a_minus(transactional_db, learner, capsys):
+    make_note(learner, "dog", "Hund")
+    make_note(learner, "cat")
+
+    execute_from_command_line(["cairn", "cards", "--search", "-cat", "--user", "owner"])
+
+    assert capsys.readouterr().out == "Deck | dog | dog Hund\n"

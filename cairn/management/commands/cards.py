@@ -20,13 +20,15 @@ class Command(LearnerCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument(
-            "--search",
-            default="",
-            metavar="Q",
-            help="as in the browser; write --search=-word for one that starts with a minus",
-        )
+        parser.add_argument("--search", default="", metavar="Q", help="as in the browser")
         parser.add_argument("--json", action="store_true", help="a JSON object on each line")
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        # Or else argparse takes a search such as -is:new for an option.
+        if "--search" in argv[:-1]:
+            at = argv.index("--search")
+            argv = [*argv[:at], f"--search={argv[at + 1]}", *argv[at + 2 :]]
+        super().run_from_argv(argv)
 
     def handle(self, *args: Any, user: str, search: str, json: bool, **options: Any) -> None:
         learner = self.learner_named(user)
