@@ -14,7 +14,7 @@ from flashcards.bulk import chunks
 from flashcards.days import to_ms
 from flashcards.errors import Refused
 from flashcards.library.display import card_payloads
-from flashcards.models import Learner
+from flashcards.models import Card, Learner
 from flashcards.search import find_cards
 from flashcards.study.modes import Hand, Request, mode_named, planned_hand
 from flashcards.study.queue import Outcome
@@ -82,7 +82,7 @@ def _pack(learner: Learner, hands: Sequence[Hand], have: frozenset[str], now: da
     today = calendar.today(now)
     dealt = [(today + n, hand, each) for n, hand in enumerate(hands) for each in hand.cards]
     payloads = card_payloads(learner=learner, cards=[each.card for _day, _hand, each in dealt])
-    siblings = _unsuspended_by_note(learner, {each.card.note_id for _day, _hand, each in dealt})
+    siblings = _unsuspended_by_note({each.card.note_id for _day, _hand, each in dealt})
     parts, wording, cards = _Parts(have), _Wording(), []
     for (day, hand, each), payload in zip(dealt, payloads, strict=True):
         card = each.card
@@ -120,11 +120,12 @@ def _pack(learner: Learner, hands: Sequence[Hand], have: frozenset[str], now: da
     }
 
 
-def _unsuspended_by_note(learner: Learner, note_ids: set[int]) -> dict[int, dict[int, int]]:
+def _unsuspended_by_note(note_ids: set[int]) -> dict[int, dict[int, int]]:
     """Each note's cards, with the time until which each is buried."""
     found: dict[int, dict[int, int]] = defaultdict(dict)
     for ids in chunks(note_ids):
-        cards = learner.cards.filter(note__in=ids, suspended=False)
+        # The notes are the learner's already, and naming the owner sends SQLite the slow way.
+        cards = Card.objects.filter(note__in=ids, suspended=False)
         for note_id, pk, until_ms in cards.values_list("note", "pk", "buried_until_ms"):
             found[note_id][pk] = until_ms
     return found
@@ -156,13 +157,16 @@ class _Wording:
         return self.new if box is None else self.seen % {"box": box, "recall": percent(recall)}
 
     def outcomes(self, outcomes: list[Outcome]) -> list[Json] | None:
-        return [
-            {
-                "label": self.span(outcome["days"] + outcome["seconds"] / 86_400),
-                "seconds": outcome["seconds"],
-                "days": outcome["days"],
-                "status": self.status(outcome["box"], outcome["recall"]),
-                "next": self.outcomes(outcome.get("then", [])),
-            }
-            for outcome in outcomes
-        ] or None
+        return [self._outcome(outcome) for outcome in outcomes] or None
+
+    def _outcome(self, outcome: Outcome) -> Json:
+        seconds, days = outcome["seconds"], outcome["days"]
+        told: Json = {"label": self.span(days + seconds / 86_400)}
+        if seconds:
+            told |= {"seconds": seconds, "next": self.outcomes(outcome.get("then", []))}
+        else:
+            told["days"] = days
+        # A card that returns later than tomorrow is fetched afresh by then.
+        if days <= 1:
+            told["status"] = self.status(outcome["box"], outcome["recall"])
+        return told

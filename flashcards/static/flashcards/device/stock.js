@@ -19,6 +19,7 @@ export async function fetchPack(want, held) {
   return { ...pack, parts: Object.fromEntries(digests.map((key) => [key, pack.parts[key] ?? held.parts[key]])) };
 }
 
+// Gives the new stock, if there is one, while its media is still on the way.
 export async function restock({ evenIfRecent }) {
   if (!evenIfRecent && Math.abs(Date.now() - localStorage.getItem("stocked")) < FRESH_MS) return;
   const pack = await fetchPack({ stock: true }, await readStock());
@@ -27,11 +28,12 @@ export async function restock({ evenIfRecent }) {
     stock.put(pack, "pack"),
     journal.delete(IDBKeyRange.upperBound(pack.through - JOURNAL_KEPT)),
   ]);
-  if (globalThis.caches) await keepMedia(pack);
-  localStorage.setItem("stocked", Date.now());
+  keepMedia(pack).then(() => localStorage.setItem("stocked", Date.now()));
+  return pack;
 }
 
 async function keepMedia({ cards, parts }) {
+  if (!globalThis.caches) return;
   const addresses = cards.flatMap(({ face }) => Object.values(parts[face].media));
   const missing = new Set(addresses.map((address) => new URL(address, location).href));
   const cache = await caches.open("media");

@@ -2,7 +2,7 @@
 import { offerDecks } from "../device/jot.js";
 import { toast } from "../site.js";
 import { connection } from "../device/outbox.js";
-import { $, addressOfCard, words } from "./view.js";
+import { $, addressOfCard, loadHtmx, words } from "./view.js";
 
 const TEXT_SIZES = { least: 70, most: 200, step: 10 };
 const COMPOSING_KEY = 229;
@@ -46,8 +46,10 @@ export function commandsOf(sitting, source) {
     },
     edit: online(async () => {
       sitting.frame.stop();
-      const { editNote } = await import("../editor-dialog.js");
-      if (await editNote(sitting.card.note)) sitting.reload();
+      const { note } = sitting.card;
+      const [editor] = await Promise.all([import("../editor-dialog.js").catch(() => null), loadHtmx()]);
+      if (!editor) toast(words.needsNetwork);
+      else if (await editor.editNote(note)) sitting.reload();
     }),
   };
   return (name, value) => (sitting.card || NEED_NO_CARD.includes(name)) && commands[name](value);

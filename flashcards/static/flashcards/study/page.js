@@ -45,4 +45,4 @@ $("practise").hidden = scope.mode === "practice";
 
 await source.consult();
 await sitting.next({ consulted: true });
-if (sitting.card) setTimeout(() => source.restock(), RESTOCK_AFTER_MS);
+if (sitting.card) setTimeout(() => source.restock({ evenIfRecent: false }), RESTOCK_AFTER_MS);

@@ -1,6 +1,6 @@
 // Other apps' panels under the answer. They come late, online only, and are never waited for.
 import { connection } from "../device/outbox.js";
-import { $, addressOfCard } from "./view.js";
+import { $, addressOfCard, loadHtmx } from "./view.js";
 
 // Someone who grades at once never asks for them.
 const DELAY_MS = 400;
@@ -17,7 +17,7 @@ export function showPanels(cardId) {
   const fill = async (slot) => {
     if (connection.state !== "online") return;
     const options = { signal, redirect: "error", headers: { "HX-Request": "true" } };
-    const response = await fetch(addressOfCard(slot.dataset.url, cardId), options);
+    const [response] = await Promise.all([fetch(addressOfCard(slot.dataset.url, cardId), options), loadHtmx()]);
     if (!response.ok) return;
     slot.innerHTML = (await response.text()).trim();
     htmx.process(slot);

@@ -4,7 +4,7 @@ import { hidePanels, showPanels } from "./panels.js";
 import { showSummary } from "./summary.js";
 import { $, inMinutes, words } from "./view.js";
 
-export const [AGAIN, GOOD] = [1, 3];
+const [AGAIN, GOOD] = [1, 3];
 // The second half of a double tap lands on whatever has just appeared under the thumb.
 const DOUBLE_TAP_MS = 350;
 const LONGEST_ANSWER_MS = 600_000;
@@ -12,6 +12,8 @@ const PRELOADED_CARDS = 3;
 const TINT_AT_PX = 60;
 
 const afterPaint = (action) => requestAnimationFrame(() => setTimeout(action));
+// Writing the same words again would still cost a layout.
+const write = (element, text) => element.textContent !== text && (element.textContent = text);
 
 export class Sitting {
   card = null;
@@ -136,13 +138,20 @@ export class Sitting {
     this.#painted = false;
     this.#settle(false);
     this.#enter(side);
-    const target = side === "question" ? $("flip") : $("grade-3");
-    if (document.activeElement.tagName !== "IFRAME") (fromControls ? target : $("study")).focus({ preventScroll: true });
     await this.frame.show(this.card.payload, side, options);
     if (turn !== this.#turn) return;
     this.#painted = true;
     setTimeout(() => turn === this.#turn && this.#settle(true), DOUBLE_TAP_MS);
-    afterPaint(() => turn === this.#turn && ($("spoken").textContent = `${words[side]} ${this.frame.text}`));
+    afterPaint(() => turn === this.#turn && this.#announce(fromControls));
+  }
+
+  // All of this costs a layout, so it waits until the card is on the screen.
+  #announce(fromControls) {
+    $("spoken").textContent = `${words[this.#side]} ${this.frame.text}`;
+    this.#labelGrades();
+    if (document.activeElement.matches("iframe, dialog[open] *")) return;
+    const button = this.#side === "question" ? $("flip") : $("grade-3");
+    (fromControls ? button : $("study")).focus({ preventScroll: true });
   }
 
   #settle(settled) {
@@ -166,7 +175,8 @@ export class Sitting {
 
   #describe() {
     const { status, flag } = this.card;
-    $("status").textContent = status;
+    write($("status"), status);
+    if ($("flag").dataset.flag === String(flag)) return;
     $("flag").dataset.flag = flag;
     $("flag").hidden = !flag;
     for (const button of $("flags").children) {
@@ -177,7 +187,7 @@ export class Sitting {
 
   #labelGrades() {
     for (const button of this.#grades) {
-      button.querySelector("small").textContent = this.card.outcomes?.[button.value - 1].label ?? "";
+      write(button.querySelector("small"), this.card.outcomes?.[button.value - 1].label ?? "");
     }
   }
 
@@ -185,8 +195,8 @@ export class Sitting {
     const upcoming = this.#source.upcoming();
     const left = this.card ? this.#source.minutesLeft(upcoming.length) : 0;
     const spent = this.answers.reduce((sum, { duration_ms }) => sum + Math.min(1, duration_ms / 60_000), 0);
-    $("scope").textContent = this.#source.title;
-    $("left").textContent = left ? words.left.replace("{}", inMinutes(left)) : "";
+    write($("scope"), this.#source.title);
+    write($("left"), left ? words.left.replace("{}", inMinutes(left)) : "");
     $("progress").value = spent && spent / (spent + left);
     const others = upcoming.filter(({ id }) => id !== this.card?.id).slice(0, PRELOADED_CARDS);
     this.frame.preload([this.card, ...others].filter(Boolean).map(({ payload }) => payload));

@@ -140,9 +140,8 @@ export class CardSource extends EventTarget {
     if (!(await Promise.race([answered, late]))) this.#stranded = true;
   }
 
-  async restock() {
-    await restock({ evenIfRecent: true });
-    this.#stock = withPayloads(await readStock());
+  async restock(options) {
+    this.#stock = withPayloads(await restock(options)) ?? this.#stock;
   }
 
   async studyMore() {

@@ -22,6 +22,6 @@ export async function showSummary(source, answers) {
   $("spoken").textContent = "";
   $("summary").querySelector("[data-ending]:not([hidden]) h2").focus();
   showTomorrow(source);
-  await source.restock();
+  await source.restock({ evenIfRecent: true });
   showTomorrow(source);
 }
