@@ -10,6 +10,7 @@ from platformdirs import user_data_path
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 ROOT_DIR = PACKAGE_DIR.parent
+_APPS = ("flashcards", "recommender")
 _IN_CHECKOUT = (ROOT_DIR / "manage.py").exists()
 
 # A wheel carries the templates inside the package.
@@ -32,6 +33,6 @@ def assets_version() -> str:
     digest = hashlib.sha256()
     for package in ("django", "django-htmx", "drf-spectacular-sidecar"):
         digest.update(version(package).encode())
-    for path in sorted((ROOT_DIR / "flashcards" / "static").rglob("*.*")):
+    for path in sorted(path for app in _APPS for path in (ROOT_DIR / app).glob("static/**/*.*")):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:10]

@@ -49,6 +49,7 @@ INSTALLED_APPS = [
     "cairn",
     "cairn.accounts",
     "flashcards",
+    "recommender",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
