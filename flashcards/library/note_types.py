@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, TextField, Value
+from django.db.models.functions import Concat
 from django.utils.translation import gettext as _
 
 from flashcards.bulk import chunks, update_rows
@@ -107,13 +108,15 @@ def set_fields(
         | {"name": plan.name, "rtl": plan.rtl, "sticky": plan.sticky}
         for plan in plans
     ]
-    if origins != list(range(len(old_names))) or sort_field != note_type.sort_field:
+    if origins[: len(old_names)] != [*range(len(old_names))] or sort_field != note_type.sort_field:
         _rearrange_notes(note_type, origins, sort_field)
+    elif added := len(origins) - len(old_names):
+        padding = Value(FIELD_SEPARATOR * added)
+        note_type.notes.update(content=Concat("content", padding, output_field=TextField()))
     note_type.sort_field = sort_field
     _save(note_type, now)
 
 
-@transaction.atomic
 def save_template(
     *,
     learner: Learner,
@@ -126,18 +129,19 @@ def save_template(
     now: datetime,
 ) -> int:
     """An ordinal just past the last adds a template. Returns how many cards that made."""
-    _reload(learner, note_type)
-    templates = note_type.templates
-    most = MOST_TEMPLATES if note_type.kind == NoteType.Kind.STANDARD else 1
-    if ordinal == len(templates) < most:
-        templates.append({"front": None})
-    if not 0 <= ordinal < len(templates):
-        raise Refused(_("This note type cannot have another template."))
-    _check_sides(note_type, ordinal, front, back)
-    front_changed = templates[ordinal]["front"] != front
-    templates[ordinal] |= {"name": _tidy_name(name), "front": front, "back": back}
-    note_type.css = css
-    _save(note_type, now)
+    with transaction.atomic():
+        _reload(learner, note_type)
+        templates = note_type.templates
+        most = MOST_TEMPLATES if note_type.kind == NoteType.Kind.STANDARD else 1
+        if ordinal == len(templates) < most:
+            templates.append({"front": None})
+        if not 0 <= ordinal < len(templates):
+            raise Refused(_("This note type cannot have another template."))
+        _check_sides(note_type, ordinal, front, back)
+        front_changed = templates[ordinal]["front"] != front
+        templates[ordinal] |= {"name": _tidy_name(name), "front": front, "back": back}
+        note_type.css = css
+        _save(note_type, now)
     notes = learner.notes.filter(note_type=note_type)
     return add_missing_cards(learner, notes) if front_changed else 0
 

@@ -11,7 +11,7 @@ from django.db import transaction
 from django.db.models import Max, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from flashcards.bulk import chunks
+from flashcards.bulk import chunks, insert_rows
 from flashcards.days import to_ms
 from flashcards.errors import Refused
 from flashcards.library.decks import ensure_deck
@@ -23,6 +23,8 @@ from flashcards.search.index import narrowed
 from flashcards.study.changes import collection_changed
 
 LONGEST_FIELD = 1_000_000
+_NOTES_PER_STEP = 2000
+_FRESH = {"suspended": False, "flag": 0, "phase": 0, "reps": 0, "lapses": 0}
 _UNSTORABLE = dict.fromkeys([0, ord(FIELD_SEPARATOR), *range(0xD800, 0xE000)])
 
 
@@ -122,46 +124,49 @@ def change_note_type(*, learner: Learner, note: Note, note_type: NoteType, now: 
     add_missing_cards(learner, learner.notes.filter(pk=note.pk))
 
 
-@transaction.atomic
 def add_missing_cards(learner: Learner, notes: QuerySet[Note]) -> int:
-    """Give each note the cards that it now yields, beside those it has. Returns how many."""
-    note_type_of = cache(lambda type_id: learner.note_types.get(pk=type_id))
-    template_deck = cache(lambda type_id, n: _template_deck(learner, note_type_of(type_id), n))
-    last_position = cache(lambda: next_position(learner))
-    added = 0
-    for ids in chunks(list(notes.values_list("pk", flat=True))):
-        held: dict[int, set[int]] = defaultdict(set)
-        homes: dict[int, int] = {}
-        places: dict[int, int] = {}
-        siblings = Card.objects.filter(note_id__in=ids).order_by("-ordinal")
-        for note_id, ordinal, deck_id, position, due_ms, deletion in siblings.values_list(
-            "note", "ordinal", "deck", "position", "due_ms", "deletion"
-        ):
-            held[note_id].add(ordinal)
-            if deletion is None:
-                homes[note_id] = deck_id
-            if due_ms is None:
-                places[note_id] = position
-        tagged = set(NoteTag.objects.filter(note_id__in=ids).values_list("note", flat=True))
-        rows = Note.objects.filter(pk__in=homes).values_list("pk", "note_type", "content")
-        cards = [
-            Card(
-                owner=learner,
-                note_id=note_id,
-                deck_id=deck.pk if (deck := template_deck(type_id, ordinal)) else homes[note_id],
-                ordinal=ordinal,
-                position=places[note_id] if note_id in places else last_position() + offset,
-            )
-            for offset, (note_id, type_id, content) in enumerate(rows, start=added)
-            for ordinal in filled_ordinals(
-                note_type_of(type_id), content.split(FIELD_SEPARATOR), ["any"] * (note_id in tagged)
-            )
-            if ordinal not in held[note_id]
-        ]
-        added += len(Card.objects.bulk_create(cards))
+    """Give each note the cards that it now yields, beside those it has. Returns how many.
+
+    Outside a transaction it works in short ones, so that other learners can go on studying.
+    """
+    note_ids = list(notes.values_list("pk", flat=True))
+    added = sum(_add_missing(learner, ids) for ids in chunks(note_ids, _NOTES_PER_STEP))
     if added:
         collection_changed(learner)
     return added
+
+
+@transaction.atomic
+def _add_missing(learner: Learner, note_ids: list[int]) -> int:
+    learner.lock()
+    note_type_of = cache(lambda type_id: learner.note_types.get(pk=type_id))
+    template_deck = cache(lambda type_id, n: _template_deck(learner, note_type_of(type_id), n))
+    last_position = cache(lambda: next_position(learner))
+    held: dict[int, set[int]] = defaultdict(set)
+    homes: dict[int, int] = {}
+    places: dict[int, int] = {}
+    siblings = Card.objects.filter(note_id__in=note_ids).order_by("-ordinal")
+    for note_id, ordinal, deck_id, position, due_ms, deletion in siblings.values_list(
+        "note", "ordinal", "deck", "position", "due_ms", "deletion"
+    ):
+        held[note_id].add(ordinal)
+        if deletion is None:
+            homes[note_id] = deck_id
+        if due_ms is None:
+            places[note_id] = position
+    tagged = set(NoteTag.objects.filter(note_id__in=note_ids).values_list("note", flat=True))
+    notes = Note.objects.filter(pk__in=homes).values_list("pk", "note_type", "content")
+    rows = []
+    for offset, (note_id, type_id, content) in enumerate(notes):
+        # Which cards a note has depends only on whether it has any tag.
+        fields, tags = content.split(FIELD_SEPARATOR), ["any"] if note_id in tagged else []
+        for ordinal in set(filled_ordinals(note_type_of(type_id), fields, tags)) - held[note_id]:
+            deck = template_deck(type_id, ordinal)
+            place = places[note_id] if note_id in places else last_position() + offset
+            home = deck.pk if deck else homes[note_id]
+            rows.append((learner.pk, note_id, home, ordinal, place, *_FRESH.values()))
+    insert_rows(Card, ["owner_id", "note_id", "deck_id", "ordinal", "position", *_FRESH], rows)
+    return len(rows)
 
 
 def empty_cards(learner: Learner, note: Note) -> QuerySet[Card]:

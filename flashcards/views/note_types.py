@@ -19,7 +19,7 @@ from flashcards.errors import Refused
 from flashcards.library import note_types
 from flashcards.library.display import CardPayload, preview_payloads
 from flashcards.library.note_types import FieldPlan
-from flashcards.models import Learner, NoteType
+from flashcards.models import Card, Learner, NoteType
 from flashcards.rendering import card_ordinals
 from flashcards.views.http import LearnerRequest
 
@@ -182,7 +182,8 @@ def _sample(
         templates=templates,
         css=written["css"],
     )
-    card = learner.cards.filter(note__in=note_type.notes.filter(deletion=None)[:20]).first()
+    some = note_type.notes.filter(deletion=None, batch__lte=learner.published_batch)[:1]
+    card = Card.objects.filter(note__in=list(some), deletion=None).first()
     fields = card.note.fields if card else [escape(name) for name in note_type.field_names]
     if note_type.kind != NoteType.Kind.STANDARD:
         fields = fields if card else ["{{c1::" + fields[0] + "}}", *fields[1:]]

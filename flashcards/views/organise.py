@@ -17,7 +17,7 @@ from flashcards.errors import Refused
 from flashcards.library import decks
 from flashcards.library.bin import bin_deck, bin_tag
 from flashcards.library.tags import rename_tag, tags_in_use
-from flashcards.models import LEVEL_SEPARATOR, Deck, Learner
+from flashcards.models import LEVEL_SEPARATOR, Deck, Learner, NoteTag
 from flashcards.models.library import subtree
 from flashcards.views.http import LearnerRequest
 
@@ -153,14 +153,12 @@ def edit_tag(request: LearnerRequest) -> HttpResponse:
             messages.success(request, _("The tag is renamed."))
             return redirect("tags")
     levels = name.split(LEVEL_SEPARATOR)
+    links = NoteTag.objects.filter(tag__in=learner.tags.filter(subtree(name)), note__deletion=None)
     context = {
         "form": form,
         "name": name,
         "parent": LEVEL_SEPARATOR.join(levels[:-1]),
-        "note_count": learner.notes.filter(subtree(name, through="tags__"))
-        .values("pk")
-        .distinct()
-        .count(),
+        "note_count": links.values("note").distinct().count(),
     }
     return render(request, "organise/tag.html", context)
 

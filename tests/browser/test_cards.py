@@ -169,3 +169,22 @@ def test_an_uploaded_svg_runs_no_script_in_a_tab_of_its_own(page, learner, conso
 
     assert page.locator("text").text_content() == "still"
     console_errors.clear()
+
+
+def test_speech_uses_a_voice_for_its_language_or_says_that_there_is_none(page, learner):
+    note_type = make_note(learner, "<b>hola</b>", "bonjour").note_type
+    note_type.templates[0] |= {"front": "{{tts es_ES:Front}}", "back": "{{tts fr_FR:Back}}"}
+    note_type.save()
+    page.add_init_script(
+        """window.said = [];
+        window.SpeechSynthesisUtterance = function (text) { this.text = text; };
+        speechSynthesis.getVoices = () => [{ name: "Ana", lang: "es-MX", localService: true }];
+        speechSynthesis.speak = ({ text, voice }) => said.push(`${voice.name}: ${text}`);"""
+    )
+    open_study(page)
+    expect(card_of(page).get_by_role("button", name="Play")).to_be_visible()
+
+    flip(page)
+
+    expect(page.get_by_text("no voice for the language fr-FR")).to_be_visible()
+    assert page.evaluate("said") == ["Ana: hola"]

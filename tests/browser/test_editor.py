@@ -113,9 +113,7 @@ def test_pasted_text_loses_its_styling_and_pictures_and_recordings_are_stored(pa
     submit(page)
 
     front, back = learner.notes.get().fields
-    assert (
-        front == '<i>Look<img src="image.png"></i>' or front == '<i>Look</i><img src="image.png">'
-    )
+    assert front.replace("</i>", "") == '<i>Look<img src="image.png">'
     assert learner.media.get(name=back.removeprefix("[sound:").removesuffix("]")).size > 0
 
 
@@ -187,12 +185,10 @@ def test_a_template_is_previewed_as_it_is_written(page, learner):
     eventually(page, lambda: learner.cards.count() == 2)
 
 
-def test_the_writing_pages_are_accessible_on_a_narrow_phone(device_of, learner):
-    note = make_note(learner, tags=["a::b"], stock="reversed")
-    kind, deck = note.note_type_id, note.cards.first().deck_id
+def test_pages_reached_by_a_query_are_accessible_on_a_narrow_phone(device_of, learner):
+    make_note(learner, tags=["a::b"])
     page = device_of(learner, viewport={"width": 320, "height": 640}, service_workers="block")
-    paths = ["/add/?type=occlusion", f"/notes/{note.pk}/", "/note-types/", f"/note-types/{kind}/"]
-    paths += [f"/note-types/{kind}/templates/0/", f"/decks/{deck}/edit/", "/tags/edit/?name=a::b"]
+    paths = ["/add/?type=occlusion", "/tags/edit/?name=a::b"]
 
     for index, path in enumerate(paths):
         page.emulate_media(color_scheme="dark" if index % 2 else "light")

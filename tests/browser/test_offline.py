@@ -349,3 +349,20 @@ def test_the_app_can_be_installed_and_a_new_version_replaces_the_old(phone_of, l
     page.network.state = "down"
     open_study(page)
     assert answer(page) == "Q0"
+
+
+def test_scripted_cards_have_their_library_and_media_offline(phone_of, learner):
+    add_media(learner=learner, name="dot.gif", file=ContentFile(PIXEL))
+    for number in range(2):
+        make_note(learner, f'<img src="dot.gif"><script>$("img").after("ran {number}")</script>')
+    page = phone_of(learner)
+    page.network.state = "down"
+    page.context.new_cdp_session(page).send("Network.clearBrowserCache")
+    page = reopened(page)
+
+    open_study(page)
+
+    for number in range(2):
+        expect(card_of(page)).to_have_text(f"ran {number}", timeout=15_000)
+        expect(card_of(page).locator("img")).to_have_js_property("naturalWidth", 1)
+        answer(page)

@@ -37,6 +37,14 @@ def test_cards_read_the_same_after_fields_are_renamed_moved_and_added(learner):
     assert (note.fields, note.sort_text) == (["", "two", "one"], "two")
 
 
+def test_a_field_added_at_the_end_starts_empty(learner):
+    plans = [FieldPlan("Front", 0), FieldPlan("Back", 1), FieldPlan("Sound")]
+
+    change(note_types.set_fields, make_note(learner, "a", "b"), plans=plans, sort_field=0)
+
+    assert learner.notes.get().fields == ["a", "b", ""]
+
+
 @pytest.mark.parametrize(
     "plans",
     [
