@@ -20,7 +20,7 @@ from flashcards.memory.typical import USUAL_PASS_GRADES
 LOWEST = np.array([np.log(0.3), 0.6, 0.1, *[0.0] * len(RISING), *[-9.0] * len(FREE)])
 HIGHEST = np.array([np.log(12), 1.0, 1.0, *[9.0] * len(RISING + FREE)])
 
-FITTED = slice(-60_000, None)
+FITTED_ANSWERS = 30_000
 HALF_WEIGHT_AFTER = 6000  # later reviews
 SAME_DAY_WEIGHT = 0.5
 BEYOND_TESTED, LONGEST_FIRST_SIGHT_DAYS = 14, 270.0
@@ -47,25 +47,25 @@ def next_refit(rows_at_last_refit: int) -> int:
 
 
 def refit(log: ReviewLog, current: RecallModel, prior: Prior | None = None) -> Refit:
-    """Fit the whole log, and say whether that predicts recent reviews better than `current`.
+    """Fit the log, and say whether that predicts recent reviews better than `current`.
 
     The judges are the reviews made since `current` was fitted. Each half of them is predicted by a
     trial fit that leaves that half out, so neither side has seen the answers that it is scored on.
     """
     prior = prior or shipped_prior()
-    traced = trace(log)
+    traced = trace(log, FITTED_ANSWERS)
     problem = scheduled_problem(traced)
     if len(problem.passed) < FEWEST_JUDGED:
         return Refit(current, False, np.nan, np.nan)
 
-    rows = traced.row[traced.tests[FITTED]]
-    unseen = np.count_nonzero(log.time_ms[rows] > current.fitted_until_ms)
+    rows = traced.row[traced.tests]
+    unseen = np.count_nonzero(traced.log.time_ms[rows] > current.fitted_until_ms)
     judges = np.arange(len(rows))[-np.clip(unseen, FEWEST_JUDGED, MOST_JUDGED) :]
-    half = np.unique(log.card[rows[judges]], return_inverse=True)[1] % 2
+    half = np.unique(traced.log.card[rows[judges]], return_inverse=True)[1] % 2
 
     def loss(model: RecallModel, tests: Ints) -> float:
-        strength = model.strengths(traced)[traced.before_tests[FITTED][tests]]
-        recall = model.recall(strength, traced.delay_days[traced.tests[FITTED][tests]])
+        strength = model.strengths(traced)[traced.before_tests[tests]]
+        recall = model.recall(strength, traced.delay_days[traced.tests[tests]])
         return log_loss(problem.passed[tests], recall) * len(tests) / len(judges)
 
     weights, refitted_loss = np.array(current.weights), 0.0
@@ -97,8 +97,8 @@ def log_loss(passed: Floats, recall: Floats) -> float:
 
 def scheduled_problem(traced: Trace) -> Problem:
     """The curve and the strength weights. The limits on strength are left out of the fit."""
-    moment, same_day, spaced = stages(traced.delay_days[traced.tests[FITTED]])
-    table = traced.features[:, traced.before_tests[FITTED]]
+    moment, same_day, spaced = stages(traced.delay_days[traced.tests])
+    table = traced.features[:, traced.before_tests]
     # Log wear is linear in every weight but the spread, whose row `derivatives` fills in.
     design = np.vstack([np.zeros(len(moment)), spaced, same_day, -table])
 
@@ -121,8 +121,8 @@ def scheduled_problem(traced: Trace) -> Problem:
 
 
 def instant_problem(traced: Trace, model: RecallModel) -> Problem:
-    recall, form, _ = model.follow(traced, model.strengths(traced), FITTED)
-    design = instant_features(recall, traced.delay_days[traced.tests[FITTED]], form)
+    recall, form, _ = model.follow(traced, model.strengths(traced), slice(None))
+    design = instant_features(recall, traced.delay_days[traced.tests], form)
     scheduled = log_odds(recall)
     bound = np.full(len(INSTANT_FEATURES), 3.0)
     return Problem(
@@ -135,7 +135,7 @@ def instant_problem(traced: Trace, model: RecallModel) -> Problem:
 
 def _outcomes(traced: Trace) -> tuple[Floats, Floats]:
     """Whether each fitted review passed, and how much it counts."""
-    steps = traced.tests[FITTED]
+    steps = traced.tests
     spaced = np.minimum(4 * traced.delay_days[steps], 1)
     importance = SAME_DAY_WEIGHT + (1 - SAME_DAY_WEIGHT) * spaced
     later = importance.sum() - np.cumsum(importance)
@@ -145,9 +145,9 @@ def _outcomes(traced: Trace) -> tuple[Floats, Floats]:
 
 def first_sight_days(traced: Trace) -> float:
     """How far the log can vouch for a first pass, going by the delays that have tested one."""
-    before = traced.before_tests[FITTED]
+    before = traced.before_tests
     once_seen = (before < len(traced.card)) & (traced.grade[before] > Grade.AGAIN)
-    delays = np.append(traced.delay_days[traced.tests[FITTED][once_seen]], np.zeros(5))
+    delays = np.append(traced.delay_days[traced.tests[once_seen]], np.zeros(5))
     return min(BEYOND_TESTED * float(np.quantile(delays, 0.85)), LONGEST_FIRST_SIGHT_DAYS)
 
 

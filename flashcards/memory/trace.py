@@ -64,7 +64,15 @@ class Trace:
         return strength
 
 
-def trace(log: ReviewLog) -> Trace:
+def trace(log: ReviewLog, latest_answers: int | None = None) -> Trace:
+    """With `latest_answers`, only those are tests, and only their cards are read."""
+    slowness, timed = Context().timing(np.where(log.grade > 0, log.duration_ms / 1000, np.nan))
+    wanted = log.grade > 0
+    if latest_answers and np.count_nonzero(wanted) > latest_answers:
+        wanted[: np.flatnonzero(wanted)[-latest_answers]] = False
+        rows = np.flatnonzero(np.isin(log.card, log.card[wanted]))
+        log, slowness, wanted = log[rows], slowness[rows], wanted[rows]
+
     by_card = np.argsort(log.card, kind="stable")
     sorted_cards = log.card[by_card]
     firsts = np.flatnonzero(np.diff(sorted_cards, prepend=sorted_cards[:1] - 1))
@@ -77,12 +85,11 @@ def trace(log: ReviewLog) -> Trace:
     row = _inverse(step)
     previous = np.arange(len(log)) - np.append(0, round_sizes)[:-1].repeat(round_sizes)
 
-    slowness, timed = Context().timing(np.where(log.grade > 0, log.duration_ms / 1000, np.nan))
     slowness, grade, time_ms = slowness[row], log.grade[row], log.time_ms[row]
     delay_days = (time_ms - time_ms[previous]) / DAY_MS
     history = np.zeros((WIDTH - 1, len(counts)))
     table = np.empty((len(FEATURES), len(log)), dtype=np.float32)
-    is_test = grade > 0
+    is_test = wanted[row]
     age_days, answers_so_far = np.empty((2, len(log)))
     for steps, cards in _batches(round_starts):
         before = History(*history[:, cards])

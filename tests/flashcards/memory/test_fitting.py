@@ -78,6 +78,16 @@ def test_rewriting_the_future_changes_no_prediction(cut):
     assert before.scheduled != pytest.approx(PRIOR.replay(log, rows=True).scheduled, nan_ok=True)
 
 
+def test_fitting_only_the_latest_answers_still_reads_their_cards_whole_histories():
+    log = simulated_log()
+    whole, latest = trace(log), trace(log, latest_answers=100)
+
+    assert len(latest.log) < len(log)
+    np.testing.assert_array_equal(
+        latest.features[:, latest.before_tests], whole.features[:, whole.before_tests[-100:]]
+    )
+
+
 def test_the_fit_follows_the_true_gradient():
     problem = scheduled_problem(trace(simulated_log(cards=40)))
     weights = np.array(PRIOR.weights) + 0.03
