@@ -3,6 +3,7 @@
 from importlib.resources import files
 
 import pytest
+from django.contrib import admin
 from playwright.sync_api import expect
 
 from flashcards import jobs
@@ -14,7 +15,10 @@ AXE = files("axe_playwright_python").joinpath("axe.min.js").read_text("utf-8")
 WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
 # What is inside a card's frame is its author's.
 AUDIT = """async (options) => {
-  const { violations } = await axe.run({ ...options, iframes: false, resultTypes: ["violations"] });
+  const changing = () => document.getAnimations().filter((each) => each instanceof CSSTransition);
+  while (changing().length) changing().forEach((transition) => transition.finish());
+  const always = { iframes: false, preload: false, resultTypes: ["violations"] };
+  const { violations } = await axe.run({ ...options, ...always });
   return violations.flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id} at ${target}`));
 }"""
 NARROWEST = {"width": 320, "height": 640}
@@ -38,6 +42,10 @@ def is_page(response):
     if response.status_code != 200 or response.streaming:
         return False
     return b'name="cairn"' in response.content
+
+
+def is_ours(template):
+    return (template.name or "").startswith("admin/flashcards/")
 
 
 def faults_at(page, urls):
@@ -74,6 +82,18 @@ def test_every_page(narrow_phone, site_admin, client):
     urls = [address(pattern, arguments) for _name, pattern in routes()]
     pages = [url for url in dict.fromkeys(urls) if is_page(client.get(url))]
     assert {"/", "/study/", "/settings/", "/account/login/"} <= set(pages)
+
+    assert faults_at(narrow_phone(site_admin), pages) == []
+
+
+def test_the_admin_pages_that_are_cairns_own(narrow_phone, site_admin, client):
+    furnish(site_admin)
+    jobs.run_waiting()
+    client.force_login(site_admin.user)
+    urls = [f"/admin/{pattern}" for _name, pattern in routes(admin.site.get_urls())]
+    replies = {url: client.get(url) for url in urls if "<" not in url}
+    pages = [url for url, reply in replies.items() if any(map(is_ours, reply.templates))]
+    assert pages
 
     assert faults_at(narrow_phone(site_admin), pages) == []
 
