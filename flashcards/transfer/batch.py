@@ -1,6 +1,8 @@
 """Rows that stay hidden until all of an import is written."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -13,13 +15,16 @@ from flashcards import jobs
 from flashcards.bulk import chunks
 from flashcards.errors import Refused
 from flashcards.exchange.inserts import Rows, insert_statements
-from flashcards.models import Job, Learner, MediaFile, NoteTag, OpenBatch
+from flashcards.models import Job, Learner, MediaFile, NoteTag, OpenBatch, Review
 from flashcards.study.changes import history_changed
 from flashcards.study.log import rebuild_cards
 from flashcards.transfer.pacing import slices
 
 REBUILD = "rebuild-imported"
 CARDS_PER_REBUILD = 300
+STATEMENTS_WHEN_SHARING = 3
+PAUSE_WHEN_SHARING_SECONDS = 0.025
+SITTING_MS = 60_000
 
 
 class Overtaken(Refused):
@@ -34,6 +39,7 @@ class HiddenBatch:
         self._mark = OpenBatch.objects.filter(pk=mark.pk)
         self.cards_to_rebuild: set[int] = set()
         """Cards that the learner has already, and whose log this import adds to."""
+        self._last_answer_ms = 0
         self._at_publication: list[Callable[[], object]] = []
 
     @property
@@ -59,7 +65,7 @@ class HiddenBatch:
         null: Mapping[str, int] | None = None,
         want_ids: bool = False,
     ) -> list[int]:
-        """Write rows in one short transaction.
+        """Write rows in one short transaction or, while others study, several shorter ones.
 
         Columns in `fixed` have the same number in every row. In a column of `null`, the given
         number stands for NULL, which an array of integers cannot hold.
@@ -71,20 +77,26 @@ class HiddenBatch:
         names = ", ".join(map(connection.ops.quote_name, [*columns, *fixed]))
         head = f"INSERT {'OR FAIL ' * sqlite}INTO {model._meta.db_table} ({names})"
         # Prepared before the write lock is taken, which leaves gaps for other learners' answers.
-        statements = list(insert_statements(head, row, rows, mark=mark))
+        statements = deque(insert_statements(head, row, rows, mark=mark))
         ids: list[int] = []
-        with self.writing(), _no_statement_journal(), connection.wrap_database_errors:
-            for sql, parameters in statements:
-                # The driver's own cursor: Django's would scan each long statement for marks.
-                if sqlite:
-                    cursor = connection.connection.execute(sql, parameters)
-                    # The only writer numbers its rows without a gap.
-                    made = range(cursor.lastrowid - cursor.rowcount + 1, cursor.lastrowid + 1)
+        while statements:
+            with self.writing(), _no_statement_journal(), connection.wrap_database_errors:
+                sharing = sqlite and self._someone_is_studying()
+                for _count in range(
+                    min(STATEMENTS_WHEN_SHARING, len(statements)) if sharing else len(statements)
+                ):
+                    made = _execute(*statements.popleft())
                     ids += made if want_ids else ()
-                else:
-                    cursor = connection.connection.execute(f"{sql} RETURNING id", parameters)
-                    ids += sorted(key for (key,) in cursor) if want_ids else ()
+            if sharing:
+                time.sleep(PAUSE_WHEN_SHARING_SECONDS)
         return ids
+
+    def _someone_is_studying(self) -> bool:
+        """SQLite has one writer, and does not queue the others: they only try again and again."""
+        latest = Review.objects.order_by("-pk").values_list("batch", "time_ms").first()
+        if latest and not latest[0]:
+            self._last_answer_ms = latest[1]
+        return abs(time.time() * 1000 - self._last_answer_ms) < SITTING_MS
 
     def at_publication(self, change: Callable[[], object]) -> None:
         """For changes to rows that the learner can see already."""
@@ -123,6 +135,17 @@ class HiddenBatch:
                 with self.writing():
                     # Django's own delete() would load every row to look for what refers to it.
                     table.model.objects.filter(pk__in=ids, **hidden)._raw_delete(connection.alias)
+
+
+def _execute(sql: str, parameters: list[Any]) -> Iterable[int]:
+    """The new rows' ids. Django's own cursor would scan each long statement for its marks."""
+    if connection.vendor != "sqlite":
+        return sorted(
+            key for (key,) in connection.connection.execute(f"{sql} RETURNING id", parameters)
+        )
+    cursor = connection.connection.execute(sql, parameters)
+    # The only writer numbers its rows without a gap.
+    return range(cursor.lastrowid - cursor.rowcount + 1, cursor.lastrowid + 1)
 
 
 @contextmanager

@@ -20,7 +20,7 @@ from flashcards.transfer.history import History
 from flashcards.transfer.pacing import Work, prepared_slices, slices
 from flashcards.transfer.past import Past
 
-CARDS_PER_STEP = 5000
+CARDS_PER_STEP = 15_000
 _PLACE = ["note_id", "deck_id", "ordinal", "position", "source_id"]
 _STATE = [
     *("suspended", "buried_until_ms", "flag", "phase", "due_ms", "pinned"),

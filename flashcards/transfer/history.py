@@ -15,7 +15,7 @@ from flashcards.models.learners import MOST_MINUTES
 from flashcards.transfer.batch import HiddenBatch
 from flashcards.transfer.pacing import Work, slices
 
-ENTRIES_PER_STEP = 50_000
+ENTRIES_PER_STEP = 80_000
 NO_CARD = -1
 RECENT_DAYS = 60
 FEWEST_DAYS = 3
@@ -127,7 +127,8 @@ def write_history(
         if (orphans := history.card[part] == NO_CARD).any():
             values["former_card"] = np.where(orphans, reviews["card_id"][part] % 2**52, -1)
             null = {"card_id": 0, "former_card": -1}
-        rows = np.column_stack(list(values.values()))
+        # In the order of the cards' index, so that each statement touches few of its pages.
+        rows = np.column_stack(list(values.values()))[np.argsort(values["card_id"], kind="stable")]
         with checks():
             batch.insert(Review, list(values), rows, fixed=batch.hidden, null=null)
         yield share

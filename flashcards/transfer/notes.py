@@ -17,7 +17,7 @@ from flashcards.transfer.note_types import STAND_IN, Fit, padded
 from flashcards.transfer.pacing import Work, prepared_slices
 from flashcards.transfer.report import NOTES_ADDED, NOTES_UNCHANGED, NOTES_UPDATED, Report
 
-NOTES_PER_STEP = 4000
+NOTES_PER_STEP = 8000
 TEXT_COLUMNS = ["note_type_id", "content", "search_text", "sort_text", "modified_ms"]
 
 UPDATED = gettext_noop("Updated a note from the file, and kept its progress")

@@ -1,21 +1,27 @@
 import gc
 import hashlib
 from datetime import date
+from uuid import uuid4
 
 import pytest
 from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
+from django.db import connection
 from django.utils import timezone
 
+from benchmarks import collection
 from flashcards import jobs
 from flashcards.days import DAY_MS
+from flashcards.exchange import inserts
 from flashcards.library.bin import bin_deck
 from flashcards.library.decks import ensure_deck
 from flashcards.models import Card, Deck, MediaFile, Note, OpenBatch, Phase, Review
-from flashcards.study.log import set_due_days
-from flashcards.transfer import batch, notes
+from flashcards.study.answering import answer_card
+from flashcards.study.log import rebuild_cards, set_due_days
+from flashcards.transfer import batch, history, notes
 from flashcards.transfer import report as labels
 from flashcards.transfer.imports import import_now
+from tests.factories import make_cards
 from tests.packages import CREATED, card, model, note
 
 DOG, CAT = note(1, "perro", "dog", tags=" animal "), note(2, "gato", "cat")
@@ -219,3 +225,41 @@ def test_what_a_crash_left_is_swept(learner, bring, package, monkeypatch, then):
     assert not Review.objects.exists()
     assert not Note.objects.filter(guid="guid1").exists()
     assert [deck.name for deck in Deck.objects.all()] == ["Spanish"]
+
+
+def test_an_import_makes_way_for_someone_who_is_studying(
+    learner, stranger, bring, package, monkeypatch
+):
+    pauses = []
+    monkeypatch.setattr(batch.time, "sleep", pauses.append)
+    monkeypatch.setattr(inserts, "VALUES_PER_STATEMENT", 10)
+    words = [note(key, f"word {key}", "") for key in range(1, 9)]
+    (theirs,) = make_cards(stranger, 1)
+    answer_card(learner=stranger, card_id=theirs.pk, answer_id=uuid4(), grade=3, now=timezone.now())
+
+    bring(package(words))
+
+    assert bool(pauses) == (connection.vendor == "sqlite")
+    assert {one.source_id: one.note.sort_text for one in learner.cards} == {
+        key: f"word {key}" for key in range(1, 9)
+    }
+
+
+def test_history_and_cards_beyond_one_step_stay_together(learner, bring, tmp_path, monkeypatch):
+    monkeypatch.setattr(notes, "NOTES_PER_STEP", 7)
+    monkeypatch.setattr("flashcards.transfer.cards.CARDS_PER_STEP", 7)
+    monkeypatch.setattr(history, "ENTRIES_PER_STEP", 70)
+    bring(collection.write_package(tmp_path / "a.apkg", notes=40, reviews=300))
+    imported = list(
+        learner.cards.order_by("pk").values("reps", "due_ms", "introduced_ms", "strength")
+    )
+
+    rebuild_cards(learner=learner, card_ids=learner.cards.values_list("pk", flat=True))
+
+    rebuilt = learner.cards.order_by("pk").values("reps", "due_ms", "introduced_ms", "strength")
+    assert [pytest.approx(row, abs=1e-3) for row in rebuilt] == imported
+    assert (
+        learner.reviews.filter(kind=Review.Kind.ANSWER).count()
+        == sum(row["reps"] for row in imported)
+        == 300
+    )
