@@ -5,6 +5,8 @@ from django.apps import AppConfig
 from django.conf import settings
 from django.db.models.signals import post_migrate, post_save
 
+from flashcards.query_plans import describe_indexes
+
 # Importing these registers their job handlers.
 JOB_MODULES = [
     "flashcards.actions",
@@ -28,6 +30,7 @@ class FlashcardsConfig(AppConfig):
         post_save.connect(self.create_learner, sender=settings.AUTH_USER_MODEL)
         for module in JOB_MODULES:
             import_module(module)
+        post_migrate.connect(describe_indexes, sender=self)
         post_migrate.connect(import_module("flashcards.search.index").install, sender=self)
 
     def create_learner(self, instance: Any, created: bool, raw: bool, **kwargs: Any) -> None:

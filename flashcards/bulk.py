@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 CHUNK = 5000
 
 Item = TypeVar("Item")
+Row = TypeVar("Row", bound=Model)
 
 
 def chunks(items: Iterable[Item], size: int = CHUNK) -> Iterator[list[Item]]:
@@ -43,6 +44,12 @@ def fetch(sql: str, parameters: Any) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(sql, parameters)
         return list(cursor.fetchall())
+
+
+def rows_where(model: type[Row], condition: str, *values: Any) -> list[Row]:
+    """For the path of every answer, where a queryset takes longer to build than to run."""
+    sql = f"SELECT * FROM {model._meta.db_table} WHERE {condition}"
+    return list(model._default_manager.raw(sql, values))
 
 
 def as_sql(rows: QuerySet[Any, Any]) -> tuple[str, Any] | None:

@@ -23,6 +23,7 @@ from flashcards.admin import plots
 from flashcards.admin.records import visible_decks
 from flashcards.models import ArrivalLimit, Learner
 from flashcards.study import outlook
+from flashcards.study.counts import weak_counts
 from flashcards.study.limits import Caps, caps_at, rows_with, save_limit, site_limit, subject_of
 from flashcards.study.strain import planned
 from flashcards.study.workload import Scope, Workload, workload
@@ -53,7 +54,8 @@ class Effect:
 
     @property
     def being_learned(self) -> int:
-        return sum(count.learning for count in self.work.waiting.values())
+        weak = weak_counts(self.work.learner)
+        return sum(weak.get(pk, 0) for pk in self.work.waiting)
 
     @property
     def minutes(self) -> float:

@@ -76,7 +76,7 @@ class Card(Importable, Binnable):
                 name="card_queue",
             ),
             models.Index(
-                fields=["deck", "strength", "last_review_ms", *_AVAILABILITY],
+                fields=["deck", "strength", "difficulty", "last_review_ms", *_AVAILABILITY],
                 condition=_ACTIVE & Q(strength__isnull=False),
                 name="card_strength",
             ),

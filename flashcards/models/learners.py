@@ -3,10 +3,11 @@ from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db import models
+from django.db import connection, models
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
+from flashcards.bulk import fetch
 from flashcards.days import Calendar
 
 if TYPE_CHECKING:
@@ -105,5 +106,10 @@ class Learner(models.Model):
 
     def lock(self) -> None:
         """Make this transaction the only one changing this learner's study until it ends."""
-        rows = Learner.objects.select_for_update(no_key=True).filter(pk=self.pk)
-        self.published_batch = rows.values_list("published_batch", flat=True).get()
+        # SQLite's transactions hold its one write lock from the start.
+        locking = "FOR NO KEY UPDATE" if connection.features.has_select_for_no_key_update else ""
+        sql = f"SELECT published_batch FROM flashcards_learner WHERE user_id = %s {locking}"
+        rows = fetch(sql, [self.pk])
+        if not rows:
+            raise Learner.DoesNotExist
+        self.published_batch = rows[0][0]

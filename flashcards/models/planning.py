@@ -83,7 +83,6 @@ class ArrivalLimit(models.Model):
     """An admin's limits for a deck, for a learner or, with neither, for every learner."""
 
     DEFAULT_NEW_PER_DAY = 200
-    DEFAULT_BEING_LEARNED = 5000
 
     learner = models.OneToOneField(Learner, models.CASCADE, null=True, blank=True)
     deck = models.OneToOneField(Deck, models.CASCADE, null=True, blank=True)

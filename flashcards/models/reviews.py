@@ -92,6 +92,12 @@ class Review(Importable):
         indexes = [
             models.Index(fields=["card"], name="review_card"),
             models.Index(fields=["owner", "time_ms"], name="review_time"),
+            # Today's answers are added up for every card shown, from this index alone.
+            models.Index(
+                fields=["owner", "time_ms", "kind", "duration_ms", "card", "batch", "answer_id"],
+                condition=Q(answer_id__isnull=False),
+                name="review_given_here",
+            ),
             models.Index(fields=["owner", "id"], condition=Q(batch=0), name="review_made_here"),
         ]
 

@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db import transaction
 
 from flashcards import leitner
-from flashcards.bulk import update_rows
+from flashcards.bulk import rows_where, update_rows
 from flashcards.days import to_ms
 from flashcards.memory import Grade, refit_due, unpack
 from flashcards.models import Card, Learner, Phase, Review
@@ -52,7 +52,9 @@ def answer_card(
     """
     learner.lock()
     # A phone on a weak connection resends answers; each must count once.
-    for recorded in learner.all_reviews.filter(answer_id=answer_id):
+    for recorded in rows_where(
+        Review, "owner_id = %s AND answer_id = %s", learner.pk, answer_id.hex
+    ):
         return recorded
     answer = Review(
         owner=learner,
@@ -62,11 +64,11 @@ def answer_card(
         time_ms=to_ms(min(answered_at or now, now)),
         duration_ms=None if duration_ms is None else min(max(duration_ms, 0), LONGEST_ANSWER_MS),
     )
-    try:
-        card = learner.all_cards.get(pk=card_id, batch__lte=learner.published_batch)
-    except Card.DoesNotExist:
+    owned = "id = %s AND owner_id = %s AND batch <= %s"
+    card = next(iter(rows_where(Card, owned, card_id, learner.pk, learner.published_batch)), None)
+    if card is None:
         if not keep_if_deleted:
-            raise
+            raise Card.DoesNotExist
         answer.former_card, answer.phase = card_id, Phase.REVIEW
         answer.save()
         return answer
@@ -84,7 +86,7 @@ def answer_card(
 
 def _first_entry_after(card: Card, answer: Review, now: datetime) -> Review | None:
     """What another device did to the card while this answer was waiting to be sent."""
-    later = list(card.log.filter(time_ms__gt=answer.time_ms))
+    later = rows_where(Review, "card_id = %s AND time_ms > %s", card.pk, answer.time_ms)
     if not later:
         return None
     # Nobody answers a card before it is imported: that is a clock running slow.

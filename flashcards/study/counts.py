@@ -4,13 +4,13 @@ They are taken afresh for every card shown, so they are SQL that reads only inde
 same queries with the ORM costs more than running them.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from django.db.models import Count, Q, QuerySet
 
 from flashcards.bulk import fetch
-from flashcards.leitner import LEARNED_STRENGTH, DeckCounts
+from flashcards.leitner import LEARNED_STRENGTH, DeckCounts, Limit
 from flashcards.models import Card, Learner, Phase, Review
 
 STEP_PHASES = (Phase.LEARNING, Phase.RELEARNING)
@@ -23,14 +23,20 @@ IS_REVIEW = f"phase = {Phase.REVIEW:d}"
 _LONGEST_STEP_MS = 3_600_000
 
 _IN_DECK = "SELECT COUNT(*) FROM flashcards_card WHERE deck_id = deck.id"
+_EACH_DECK = """
+    FROM flashcards_deck AS deck
+    WHERE owner_id = %(owner)s AND batch <= %(batch)s AND deletion_id IS NULL
+"""
 _COUNTS = f"""
     SELECT id,
         ({_IN_DECK} AND {AVAILABLE} AND {IS_REVIEW} AND due_ms < %(end)s),
         ({_IN_DECK} AND {AVAILABLE} AND {IS_STEP}),
-        ({_IN_DECK} AND {AVAILABLE} AND {IS_NEW}),
-        ({_IN_DECK} AND {ACTIVE} AND strength IS NOT NULL AND strength < {LEARNED_STRENGTH})
-    FROM flashcards_deck AS deck
-    WHERE owner_id = %(owner)s AND batch <= %(batch)s AND deletion_id IS NULL
+        ({_IN_DECK} AND {AVAILABLE} AND {IS_NEW})
+    {_EACH_DECK}
+"""
+_WEAK = f"""
+    SELECT id, ({_IN_DECK} AND {ACTIVE} AND strength IS NOT NULL AND strength < {LEARNED_STRENGTH})
+    {_EACH_DECK}
 """
 _INTRODUCED = """
     SELECT deck_id, COUNT(*) FROM flashcards_card
@@ -38,10 +44,12 @@ _INTRODUCED = """
         AND batch <= %(batch)s
     GROUP BY deck_id
 """
+# Time that was spent in another program before an import is not taken from the day's minutes.
 ANSWERED = f"""
     FROM flashcards_review AS answer
     WHERE answer.owner_id = %(owner)s AND time_ms >= %(start)s AND time_ms < %(end)s
-        AND answer.batch <= %(batch)s AND kind IN ({Review.Kind.ANSWER:d}, {Review.Kind.SPRINT:d})
+        AND answer_id IS NOT NULL AND answer.batch <= %(batch)s
+        AND kind IN ({Review.Kind.ANSWER:d}, {Review.Kind.SPRINT:d})
         AND NOT EXISTS (SELECT 1 FROM flashcards_review WHERE undoes_id = answer.id)
 """
 
@@ -57,12 +65,18 @@ def day_parameters(learner: Learner, day: int) -> dict[str, int]:
     }
 
 
-def deck_counts(learner: Learner, day: int) -> dict[int, DeckCounts]:
+def weak_counts(learner: Learner) -> dict[int, int]:
+    return dict(fetch(_WEAK, {"owner": learner.pk, "batch": learner.published_batch}))
+
+
+def deck_counts(learner: Learner, day: int, limits: Sequence[Limit] = ()) -> dict[int, DeckCounts]:
+    """Cards being learned are counted only when one of the limits is on them."""
+    weak = weak_counts(learner) if any(each.most_learning is not None for each in limits) else {}
     parameters = day_parameters(learner, day)
     introduced = dict(fetch(_INTRODUCED, parameters))
     return {
-        pk: DeckCounts(due, steps, new, introduced.get(pk, 0), learning)
-        for pk, due, steps, new, learning in fetch(_COUNTS, parameters)
+        pk: DeckCounts(due, steps, new, introduced.get(pk, 0), weak.get(pk, 0))
+        for pk, due, steps, new in fetch(_COUNTS, parameters)
     }
 
 

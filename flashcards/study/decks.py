@@ -110,10 +110,7 @@ class DeckTree:
                 leitner.Limit(decks, most_new=most)
                 for decks, most in self._pools(arrivals, ArrivalLimit.DEFAULT_NEW_PER_DAY)
             ),
-            *(
-                leitner.Limit(decks, most_learning=most)
-                for decks, most in self._pools(weak, ArrivalLimit.DEFAULT_BEING_LEARNED)
-            ),
+            *(leitner.Limit(decks, most_learning=most) for decks, most in self._pools(weak, None)),
             *(
                 leitner.Limit(self.under(row.id), most_new=row.most_new_per_day)
                 for row in self.rows.values()
@@ -122,15 +119,13 @@ class DeckTree:
         ]
 
     def _pools(
-        self, caps: Mapping[int | None, int], default: int
+        self, caps: Mapping[int | None, int], default: int | None
     ) -> Iterator[tuple[frozenset[int], int]]:
         """A cap covers all below it together, except decks that were given a higher one."""
         overall = caps.get(None, default)
         of_decks = {pk: most for pk, most in caps.items() if pk in self.rows}
-        if not of_decks:
-            yield frozenset(self.rows), overall
-            return
-        own = {pk: self.nearest(pk, of_decks, overall) for pk in self.rows}
-        yield frozenset(pk for pk in self.rows if own[pk] <= overall), overall
+        own = {pk: self.nearest(pk, of_decks, 0) for pk in self.rows} if of_decks else {}
+        if overall is not None:
+            yield frozenset(pk for pk in self.rows if own.get(pk, 0) <= overall), overall
         for deck_id, most in of_decks.items():
             yield frozenset(pk for pk in self.under(deck_id) if own[pk] <= most), most

@@ -14,15 +14,12 @@ from flashcards.study.replanning import ACTIVE_WITHIN
 @dataclass(frozen=True)
 class Caps:
     new_per_day: int
-    being_learned: int
+    being_learned: int | None
 
 
 def site_limit() -> ArrivalLimit:
     """Until it is first asked for, the same defaults hold without a row."""
-    defaults = {
-        "new_per_day": ArrivalLimit.DEFAULT_NEW_PER_DAY,
-        "being_learned": ArrivalLimit.DEFAULT_BEING_LEARNED,
-    }
+    defaults = {"new_per_day": ArrivalLimit.DEFAULT_NEW_PER_DAY}
     return ArrivalLimit.objects.get_or_create(learner=None, deck=None, defaults=defaults)[0]
 
 
@@ -64,7 +61,4 @@ def caps_at(limit: ArrivalLimit, rows: list[LimitRow], lineage: list[int]) -> Ca
     nearest_first = [by_level[level] for level in levels if level in by_level]
     arrivals = (row.new_per_day for row in nearest_first if row.new_per_day is not None)
     weak = (row.being_learned for row in nearest_first if row.being_learned is not None)
-    return Caps(
-        next(arrivals, ArrivalLimit.DEFAULT_NEW_PER_DAY),
-        next(weak, ArrivalLimit.DEFAULT_BEING_LEARNED),
-    )
+    return Caps(next(arrivals, ArrivalLimit.DEFAULT_NEW_PER_DAY), next(weak, None))

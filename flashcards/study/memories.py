@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from flashcards.bulk import rows_where
 from flashcards.days import DAY_MS
 from flashcards.memory import Context, Memories, RecallModel, Replay, pack
 from flashcards.models import Card, Learner, MemoryFit
@@ -20,7 +21,7 @@ class Mind:
 
 
 def mind_of(learner: Learner) -> Mind:
-    fit = MemoryFit.objects.filter(owner=learner).first() or MemoryFit(owner=learner)
+    [fit] = rows_where(MemoryFit, "owner_id = %s", learner.pk) or [MemoryFit(owner=learner)]
     model = RecallModel.from_dict(fit.parameters or {})
     return Mind(fit, model, Context.from_dict(fit.context or {}))
 

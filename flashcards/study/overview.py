@@ -11,7 +11,7 @@ from flashcards import leitner
 from flashcards.bulk import numeric_columns
 from flashcards.days import DAY_MS, to_ms
 from flashcards.leitner.census import box_totals
-from flashcards.models import LEVEL_SEPARATOR
+from flashcards.models import LEVEL_SEPARATOR, Card
 from flashcards.study.memories import mind_of
 from flashcards.study.workload import Workload
 
@@ -74,8 +74,13 @@ def listed_decks(work: Workload) -> list[DeckWork]:
 
 def boxes_now(work: Workload, now: datetime) -> list[leitner.Box]:
     """The cards in scope, at the stored plan's rates."""
-    seen = work.learner.cards.filter(
-        deck__in=list(work.waiting), suspended=False, strength__isnull=False
+    # The decks are the learner's own; naming the owner too would mean reading past the index.
+    seen = Card.objects.filter(
+        deck__in=list(work.waiting),
+        batch__lte=work.learner.published_batch,
+        deletion=None,
+        suspended=False,
+        strength__isnull=False,
     )
     deck, strength, difficulty, last_review_ms = numeric_columns(
         seen, "deck", "strength", "difficulty", "last_review_ms"

@@ -136,7 +136,7 @@ class Workload:
                 new=max(0, count.new - self.left.new.get(pk, 0)),
                 learning=count.learning + self.left.new.get(pk, 0),
             )
-            for pk, count in _counts(self.learner, self.day + 1, self.scope).items()
+            for pk, count in _counts(self.learner, self.day + 1, self.scope, self.limits).items()
         }
         return replace(
             self,
@@ -152,6 +152,7 @@ class Workload:
 def workload(*, learner: Learner, now: datetime, scope: Scope = EVERYTHING) -> Workload:
     today = learner.calendar.today(now)
     current, tree = plan_in_force(learner, today), DeckTree.of(learner)
+    limits = tree.limits(limit_rows(learner))
     pass_seconds = current.plan.costs.pass_seconds
     answers, spent_seconds = answers_and_seconds(learner, today, untimed_seconds=pass_seconds)
     return Workload(
@@ -161,16 +162,18 @@ def workload(*, learner: Learner, now: datetime, scope: Scope = EVERYTHING) -> W
         plan=current.plan,
         problem=current.problem,
         tree=tree,
-        limits=tree.limits(limit_rows(learner)),
-        counts=_counts(learner, today, scope),
+        limits=limits,
+        counts=_counts(learner, today, scope, limits),
         answers=answers,
         spent_seconds=spent_seconds,
         more_until_seconds=current.more_until_seconds,
     )
 
 
-def _counts(learner: Learner, day: int, scope: Scope) -> dict[int, DeckCounts]:
-    counts = deck_counts(learner, day)
+def _counts(
+    learner: Learner, day: int, scope: Scope, limits: list[leitner.Limit]
+) -> dict[int, DeckCounts]:
+    counts = deck_counts(learner, day, limits)
     return counts if scope.cards is None else narrowed(counts, learner, day, scope.cards)
 
 
