@@ -10,7 +10,7 @@ from platformdirs import user_data_path
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 ROOT_DIR = PACKAGE_DIR.parent
-_APPS = ("flashcards", "recommender")
+_APPS = ("flashcards", "recommender", "landmarks")
 _IN_CHECKOUT = (ROOT_DIR / "manage.py").exists()
 
 # A wheel carries the templates inside the package.

@@ -50,6 +50,7 @@ INSTALLED_APPS = [
     "cairn.accounts",
     "flashcards",
     "recommender",
+    "landmarks",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -176,6 +177,10 @@ STORAGES = {
     ),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+# A name on Hugging Face, the full path of a folder, or "none".
+_model = env.str("CAIRN_EMBEDDING_MODEL", "") or "Xenova/all-MiniLM-L6-v2"
+EMBEDDING_MODEL = "" if _model.lower() == "none" else _model
+MODELS_DIR = DATA_DIR / "models"
 BACKUP_DIR = Path(env.str("CAIRN_BACKUP_DIR", "") or DATA_DIR / "backups")
 BACKUPS_KEPT = env.int("CAIRN_BACKUPS_KEPT", 7)
 # Large uploads wait beside the data, because the system's temporary folder is often in memory.

@@ -7,6 +7,7 @@ admin.site.site_header = admin.site.site_title = _("Cairn admin")
 urlpatterns = [
     path("", include("flashcards.urls")),
     path("", include("recommender.urls")),
+    path("", include("landmarks.urls")),
     path("api/", include("flashcards.api.urls")),
     path("account/", include("cairn.accounts.urls")),
     path("", include("cairn.status")),

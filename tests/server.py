@@ -14,7 +14,7 @@ CAIRN = [sys.executable, "-m", "cairn"]
 def environment(data_dir, **extra):
     kept = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
     own = {"CAIRN_DATA_DIR": str(data_dir), "DJANGO_SETTINGS_MODULE": "cairn.settings"}
-    return {**kept, **own, **extra}
+    return {**kept, **own, "CAIRN_EMBEDDING_MODEL": "none", **extra}
 
 
 def cairn(env, *arguments):

@@ -6,6 +6,7 @@ import tempfile
 
 os.environ["CAIRN_DATA_DIR"] = tempfile.mkdtemp(prefix="cairn-test-")
 atexit.register(shutil.rmtree, os.environ["CAIRN_DATA_DIR"], ignore_errors=True)
+os.environ["CAIRN_EMBEDDING_MODEL"] = "none"
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 from cairn.settings import *  # noqa: F403

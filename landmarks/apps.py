@@ -1,0 +1,14 @@
+from importlib import import_module
+
+from django.apps import AppConfig
+
+# Importing these registers their jobs, panels, search terms and backup sections.
+REGISTERING_MODULES: list[str] = []
+
+
+class LandmarksConfig(AppConfig):
+    name = "landmarks"
+
+    def ready(self) -> None:
+        for module in REGISTERING_MODULES:
+            import_module(module)

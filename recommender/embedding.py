@@ -1,0 +1,95 @@
+"""Sentences as vectors, from a small ONNX model. Only the worker and evaluations load one."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+# In order of preference: the 8-bit model is a quarter of the size and twice as fast.
+_MODEL_FILES = ["onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx"]
+_MOST_TOKENS = 128
+_MOST_CHARACTERS = 1500
+_BATCH = 16
+
+
+class ModelUnavailable(Exception):
+    pass
+
+
+class Embedder:
+    def __init__(self, model: Path, tokenizer: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        options = onnxruntime.SessionOptions()
+        # The other cores are for answering learners.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        self._inputs = [given.name for given in self._session.get_inputs()]
+        self._tokenizer = Tokenizer.from_file(str(tokenizer))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_MOST_TOKENS)
+        self.width: int = self._mean_states([self._tokenizer.encode("").ids]).shape[1]
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """A row of length 1 for each text."""
+        tokens = [self._tokenizer.encode(text[:_MOST_CHARACTERS]).ids for text in texts]
+        rows = np.zeros((len(texts), self.width), np.float32)
+        # Texts of like length share a batch, so that little of it is padding.
+        order = np.argsort([len(ids) for ids in tokens], kind="stable")
+        for start in range(0, len(order), _BATCH):
+            batch = order[start : start + _BATCH]
+            rows[batch] = self._mean_states([tokens[index] for index in batch])
+        rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
+        return rows
+
+    def _mean_states(self, tokens: list[list[int]]) -> NDArray[np.float32]:
+        lengths = np.array([len(ids) for ids in tokens])
+        present = np.arange(max(1, lengths.max())) < lengths[:, None]
+        ids = np.zeros(present.shape, np.int64)
+        ids[present] = np.concatenate(tokens)
+        known = {"input_ids": ids, "attention_mask": present.astype(np.int64)}
+        feed = {name: known.get(name, np.zeros_like(ids)) for name in self._inputs}
+        states = self._session.run(None, feed)[0]
+        means: NDArray[np.float32] = (states * present[:, :, None]).sum(axis=1)
+        means /= np.maximum(lengths, 1)[:, None]
+        return means
+
+
+@lru_cache(maxsize=1)
+def load_embedder(name: str, downloads: Path) -> Embedder:
+    """`name` is a folder, or a model on Hugging Face, which is fetched into `downloads` once."""
+    try:
+        folder = Path(name)
+        files = _in_folder(folder) if folder.is_absolute() else _from_hub(name, downloads)
+        return Embedder(*files)
+    # The hub's client, the tokenizer and the runtime share no narrower base class.
+    except Exception as error:
+        raise ModelUnavailable(f"{type(error).__name__}: {error}") from error
+
+
+def _in_folder(folder: Path) -> tuple[Path, Path]:
+    for name in _MODEL_FILES:
+        if (folder / name).is_file() and (folder / "tokenizer.json").is_file():
+            return folder / name, folder / "tokenizer.json"
+    raise FileNotFoundError(f"{folder} needs tokenizer.json and one of {', '.join(_MODEL_FILES)}")
+
+
+def _from_hub(name: str, downloads: Path) -> tuple[Path, Path]:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    folder = downloads / name.replace("/", "--")
+    with suppress(FileNotFoundError):
+        return _in_folder(folder)
+    disable_progress_bars()
+    hf_hub_download(name, "tokenizer.json", local_dir=folder)
+    for file in _MODEL_FILES:
+        with suppress(RemoteEntryNotFoundError):
+            hf_hub_download(name, file, local_dir=folder)
+            break
+    return _in_folder(folder)
