@@ -42,7 +42,7 @@ NO_BYTES = gettext_noop("Skipped a media file whose contents are not in the back
 _LABELS: dict[type[Model], str] = {
     Note: labels.NOTES_ADDED,
     Card: labels.CARDS_ADDED,
-    Review: labels.REVIEWS_ADDED,
+    Review: gettext_noop("Entries of history added"),
 }
 # Fields whose Python values every database driver takes as they are.
 _PLAIN = (
