@@ -24,6 +24,17 @@ from flashcards.models.planning import (
     StoredPlan,
 )
 from flashcards.models.reviews import Review
+from flashcards.models.sharing import (
+    Assignment,
+    Edition,
+    Group,
+    Membership,
+    Publication,
+    Rating,
+    SharedNote,
+    Subscription,
+    Topic,
+)
 from flashcards.models.stats import PastCalendar, StoredSummary
 from flashcards.models.transfers import OpenBatch, Parcel
 
@@ -31,6 +42,7 @@ __all__ = [
     "FIELD_SEPARATOR",
     "LEVEL_SEPARATOR",
     "ArrivalLimit",
+    "Assignment",
     "BacklogSample",
     "BinnedTag",
     "Card",
@@ -39,11 +51,14 @@ __all__ = [
     "DaysOff",
     "Deck",
     "Deletion",
+    "Edition",
     "Exam",
     "Flag",
+    "Group",
     "Job",
     "Learner",
     "MediaFile",
+    "Membership",
     "MemoryFit",
     "Note",
     "NoteTag",
@@ -52,10 +67,15 @@ __all__ = [
     "Parcel",
     "PastCalendar",
     "Phase",
+    "Publication",
+    "Rating",
     "Review",
     "SavedSearch",
+    "SharedNote",
     "SprintClock",
     "StoredPlan",
     "StoredSummary",
+    "Subscription",
     "Tag",
+    "Topic",
 ]

@@ -90,5 +90,11 @@ leave_out(models.StoredSummary, because="it follows from the log")
 leave_out(models.SprintClock, because="a sprint is over in minutes")
 leave_out(models.ArrivalLimit, because="it is the admin's")
 leave_out(models.BacklogSample, because="it only watches the last few days")
+for _shared in (
+    *(models.Publication, models.Topic, models.Edition, models.SharedNote, models.Subscription),
+    *(models.Rating, models.Group, models.Membership, models.Assignment),
+    *(models.Publication.groups.through, models.Assignment.exams.through),
+):
+    leave_out(_shared, because="it is between people on this site; the cards are in the backup")
 for _passing in (models.Job, models.Change, models.ChangeStep, models.OpenBatch, models.Parcel):
     leave_out(_passing, because="it is work in passing")

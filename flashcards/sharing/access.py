@@ -1,0 +1,29 @@
+"""Who may see which publication."""
+
+from django.db.models import F, Q, QuerySet
+
+from flashcards.models import Learner, Publication, Subscription
+
+
+def standing_publications() -> QuerySet[Publication]:
+    """Binning a deck or closing an account withdraws at once, before any row is erased."""
+    return Publication.objects.filter(
+        version__gt=0, deck__deletion=None, owner__user__is_active=True
+    )
+
+
+def visible_publications(learner: Learner) -> QuerySet[Publication]:
+    """Those on the site, those of their groups, and those taken by a link that still stands."""
+    in_groups = Publication.groups.through.objects.filter(group__memberships__owner=learner)
+    by_link = Subscription.objects.filter(owner=learner, link=F("publication__link"))
+    return standing_publications().filter(
+        Q(on_site=True)
+        | Q(pk__in=in_groups.values("publication"))
+        | Q(pk__in=by_link.exclude(link="").values("publication"))
+        | (Q(owner=learner) & ~Q(link=""))
+    )
+
+
+def for_listing(publications: QuerySet[Publication]) -> QuerySet[Publication]:
+    """With all that `sharing/entry.html` shows, in two queries."""
+    return publications.annotate(author=F("owner__user__username")).prefetch_related("topics")
