@@ -3,7 +3,9 @@ from importlib import import_module
 from django.apps import AppConfig
 
 # Importing these registers their jobs, panels, search terms and backup sections.
-REGISTERING_MODULES: list[str] = []
+REGISTERING_MODULES: list[str] = [
+    "recommender.edits",
+]
 
 
 class RecommenderConfig(AppConfig):

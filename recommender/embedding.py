@@ -1,4 +1,4 @@
-"""Sentences as vectors, from a small ONNX model. Only the worker and evaluations load one."""
+"""Sentences as vectors, from a small ONNX model. No process loads one as it starts."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -63,12 +63,23 @@ class Embedder:
 def load_embedder(name: str, downloads: Path) -> Embedder:
     """`name` is a folder, or a model on Hugging Face, which is fetched into `downloads` once."""
     try:
-        folder = Path(name)
-        files = _in_folder(folder) if folder.is_absolute() else _from_hub(name, downloads)
-        return Embedder(*files)
+        folder = _folder(name, downloads)
+        if not (Path(name).is_absolute() or is_fetched(name, downloads)):
+            _fetch(name, folder)
+        return Embedder(*_in_folder(folder))
     # The hub's client, the tokenizer and the runtime share no narrower base class.
     except Exception as error:
         raise ModelUnavailable(f"{type(error).__name__}: {error}") from error
+
+
+def is_fetched(name: str, downloads: Path) -> bool:
+    with suppress(FileNotFoundError):
+        return bool(_in_folder(_folder(name, downloads)))
+    return False
+
+
+def _folder(name: str, downloads: Path) -> Path:
+    return Path(name) if Path(name).is_absolute() else downloads / name.replace("/", "--")
 
 
 def _in_folder(folder: Path) -> tuple[Path, Path]:
@@ -78,18 +89,14 @@ def _in_folder(folder: Path) -> tuple[Path, Path]:
     raise FileNotFoundError(f"{folder} needs tokenizer.json and one of {', '.join(_MODEL_FILES)}")
 
 
-def _from_hub(name: str, downloads: Path) -> tuple[Path, Path]:
+def _fetch(name: str, folder: Path) -> None:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import RemoteEntryNotFoundError
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
-    folder = downloads / name.replace("/", "--")
-    with suppress(FileNotFoundError):
-        return _in_folder(folder)
     disable_progress_bars()
     hf_hub_download(name, "tokenizer.json", local_dir=folder)
     for file in _MODEL_FILES:
         with suppress(RemoteEntryNotFoundError):
             hf_hub_download(name, file, local_dir=folder)
-            break
-    return _in_folder(folder)
+            return

@@ -18,6 +18,7 @@ from flashcards.errors import Refused
 from flashcards.library import cards
 from flashcards.library.decks import LONGEST_NAME, ensure_deck
 from flashcards.library.notes import next_position
+from flashcards.library.watching import announce_notes
 from flashcards.models import Card, Change, Deck, Flag, Learner
 from flashcards.search.sql import among, own_cards
 from flashcards.study.changes import collection_changed
@@ -137,6 +138,7 @@ class Move(ColumnAction):
             home = learner.decks.filter(pk=old).first() or ensure_deck(learner=learner, name=name)
             homes[old] = home.pk
         super().revert(change, [[pk, homes[old], new] for pk, old, new in before], now)
+        announce_notes(learner, cards.note_ids_of(learner, [pk for pk, _old, _new in before]))
 
     def summary(self, count: int, arguments: Arguments) -> str:
         said = ngettext(

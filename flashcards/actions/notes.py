@@ -18,6 +18,7 @@ from flashcards.errors import Refused
 from flashcards.library.bin import bin_notes, describe_notes, in_bin, restore
 from flashcards.library.cards import note_ids_of, own_note_ids
 from flashcards.library.tags import ensure_tags
+from flashcards.library.watching import announce_notes
 from flashcards.models import Change, Learner, Note, NoteTag
 from flashcards.search.names import with_children
 from flashcards.search.sql import among
@@ -64,6 +65,7 @@ class AddTags(NoteAction):
         added = dict(before)
         links = NoteTag.objects.filter(note__in=added).values_list("pk", "note", "tag")
         _unlink([pk for pk, note, tag in links if tag in added[note]], added, now)
+        announce_notes(change.owner, added)
 
     def summary(self, count: int, arguments: Arguments) -> str:
         return ngettext("Tagged %d note", "Tagged %d notes", count) % count
@@ -90,6 +92,7 @@ class RemoveTags(NoteAction):
                 removed[note].append(names[tag])
                 link_ids.append(pk)
         _unlink(link_ids, removed, now)
+        announce_notes(change.owner, removed)
         return list(removed.items())
 
     def revert(self, change: Change, before: list[Any], now: datetime) -> None:
@@ -114,6 +117,7 @@ def _link(learner: Learner, wanted: Mapping[int, list[str]], now: datetime) -> l
     links = [(note, tag) for note, tags in gained.items() for tag in tags]
     insert_rows(NoteTag, ["note_id", "tag_id"], links)
     _mark_edited(gained, now)
+    announce_notes(learner, gained)
     return list(gained.items())
 
 

@@ -21,6 +21,7 @@ from flashcards.days import to_ms
 from flashcards.errors import Refused
 from flashcards.library.notes import add_missing_cards
 from flashcards.library.text import note_texts
+from flashcards.library.watching import announce_notes
 from flashcards.models import FIELD_SEPARATOR, Card, Change, Note
 from flashcards.models.library import name_key
 from flashcards.rendering.text import COMMENT, SOUND, TAG, unescape
@@ -143,6 +144,7 @@ class Replace(NoteAction):
         except TimeoutError:
             raise Refused(_("This takes too long to match. Try a simpler pattern.")) from None
         _rewrite(news, now)
+        announce_notes(change.owner, news)
         cards = Card.objects.filter(note__in=news).values_list("note", "pk")
         had, gained = set(cards.all()), defaultdict(list)
         if add_missing_cards(change.owner, Note.objects.filter(pk__in=news)):
@@ -159,6 +161,7 @@ class Replace(NoteAction):
                 olds[pk] = old
                 gained += card_ids
         _rewrite(olds, now)
+        announce_notes(change.owner, olds)
         Card.objects.filter(pk__in=gained, log=None).delete()
 
     def summary(self, count: int, arguments: Arguments) -> str:

@@ -14,6 +14,7 @@ from flashcards.bulk import chunks, insert_rows
 from flashcards.errors import Refused
 from flashcards.library.cards import own_note_ids
 from flashcards.library.decks import deck_and_children, ensure_deck
+from flashcards.library.watching import announce_notes
 from flashcards.models import BinnedTag, Card, Deck, Deletion, Job, Learner, Note, NoteTag, Review
 from flashcards.models.library import subtree
 from flashcards.search.sql import among, own_cards
@@ -67,6 +68,7 @@ def bin_notes(
     Note.objects.filter(among("pk", own)).update(deletion=into)
     Card.objects.filter(among("note", own), deletion=None).update(deletion=into)
     collection_changed(learner)
+    announce_notes(learner, own)
     return into
 
 
@@ -104,6 +106,7 @@ def bin_tag(*, learner: Learner, name: str, now: datetime) -> Deletion:
     rows = [(deletion.pk, *link) for link in links.values_list("note", "tag")]
     insert_rows(BinnedTag, ["deletion_id", "note_id", "tag_id"], rows)
     links.delete()
+    announce_notes(learner, {note_id for _deletion, note_id, _tag in rows})
     collection_changed(learner)
     return deletion
 
@@ -117,6 +120,7 @@ def _restore_tags(deletion: Deletion) -> None:
 def _bin_emptied_notes(deletion: Deletion) -> None:
     left = Card.objects.filter(note=OuterRef("pk"), deletion=None)
     touched = Note.objects.filter(pk__in=deletion.card_set.values("note"), deletion=None)
+    announce_notes(deletion.owner, list(touched.values_list("pk", flat=True)))
     touched.exclude(Exists(left)).update(deletion=deletion)
 
 
@@ -138,6 +142,8 @@ def restore(
     for name in list(decks.filter(deletion__isnull=False).values_list("name", flat=True)):
         ensure_deck(learner=learner, name=name)
     Note.objects.filter(pk__in=cards.values("note")).update(deletion=None)
+    returning = cards.values_list("note", flat=True)
+    announce_notes(learner, {*returning, *deletion.tags.values_list("note", flat=True)})
     cards.update(deletion=None)
     _restore_tags(deletion)
     if not (deletion.card_set.exists() or deletion.deck_set.exists()):

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from flashcards.bulk import update_rows
 from flashcards.errors import Refused
+from flashcards.library.watching import announce_notes
 from flashcards.models import Card, Deck, Flag, Learner
 from flashcards.search.sql import own_cards
 from flashcards.study.changes import collection_changed
@@ -42,6 +43,8 @@ def move_cards(*, learner: Learner, card_ids: Iterable[int], deck: Deck) -> int:
     if not learner.decks.filter(pk=deck.pk).exists():
         raise Refused(_("That deck no longer exists."))
     collection_changed(learner)
+    card_ids = list(card_ids)
+    announce_notes(learner, note_ids_of(learner, card_ids))
     return _update(learner, card_ids, deck=deck)
 
 

@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from flashcards.errors import Refused
+from flashcards.library.watching import announce_notes
 from flashcards.models import LEVEL_SEPARATOR, ArrivalLimit, Deck, Learner
 from flashcards.models.library import Nested, name_key, subtree
 from flashcards.study.changes import collection_changed
@@ -99,6 +100,7 @@ def rename_deck(*, learner: Learner, deck: Deck, name: str, merge: bool = False)
         _move(learner, moved, new_name)
     _follow_in_templates(learner, renames)
     collection_changed(learner)
+    announce_notes(learner)
     return learner.decks.get(key=name_key(name))
 
 

@@ -17,6 +17,7 @@ from flashcards.library.bin import bin_cards
 from flashcards.library.notes import add_missing_cards
 from flashcards.library.stock import STOCK_NAMES, unsaved_stock_type
 from flashcards.library.text import note_texts
+from flashcards.library.watching import announce_notes
 from flashcards.models import FIELD_SEPARATOR, Learner, Note, NoteType
 from flashcards.rendering import CardError
 from flashcards.rendering.card import BUILT_IN_NAMES, check_template
@@ -240,3 +241,4 @@ def _rearrange_notes(note_type: NoteType, origins: list[int | None], sort_field:
             fields = [old.get(origin, "") for origin in origins]
             rows.append((FIELD_SEPARATOR.join(fields), *note_texts(fields, sort_field), note_id))
         update_rows(Note, ["content", "search_text", "sort_text"], rows)
+    announce_notes(note_type.owner)

@@ -17,6 +17,7 @@ from flashcards.errors import Refused
 from flashcards.library.decks import ensure_deck
 from flashcards.library.tags import ensure_tags
 from flashcards.library.text import note_texts
+from flashcards.library.watching import announce_notes
 from flashcards.models import FIELD_SEPARATOR, Card, Deck, Learner, Note, NoteTag, NoteType
 from flashcards.rendering import filled_ordinals
 from flashcards.search.index import narrowed
@@ -72,6 +73,7 @@ def add_note(
         for ordinal in ordinals
     )
     collection_changed(learner)
+    announce_notes(learner, [note.pk])
     return note
 
 
@@ -102,6 +104,7 @@ def update_note(
         learner.cards.filter(note=note).update(deck=deck)
         collection_changed(learner)
     add_missing_cards(learner, learner.notes.filter(pk=note.pk))
+    announce_notes(learner, [note.pk])
     return note
 
 
@@ -122,6 +125,7 @@ def change_note_type(*, learner: Learner, note: Note, note_type: NoteType, now: 
     note.note_type = note_type
     _write(note, fields, now)
     add_missing_cards(learner, learner.notes.filter(pk=note.pk))
+    announce_notes(learner, [note.pk])
 
 
 def add_missing_cards(learner: Learner, notes: QuerySet[Note]) -> int:
@@ -166,6 +170,7 @@ def _add_missing(learner: Learner, note_ids: list[int]) -> int:
             home = deck.pk if deck else homes[note_id]
             rows.append((learner.pk, note_id, home, ordinal, place, *_FRESH.values()))
     insert_rows(Card, ["owner_id", "note_id", "deck_id", "ordinal", "position", *_FRESH], rows)
+    announce_notes(learner, {row[1] for row in rows})
     return len(rows)
 
 

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from flashcards.days import to_ms
 from flashcards.errors import Refused
 from flashcards.library.decks import renamed_subtree, tidy_name
+from flashcards.library.watching import announce_notes
 from flashcards.models import Learner, NoteTag, Tag
 from flashcards.models.library import name_key, subtree
 from flashcards.study.changes import collection_changed
@@ -50,6 +51,7 @@ def rename_tag(*, learner: Learner, old: str, new: str, merge: bool = False, now
             tag.name, tag.key = name, name_key(name)
             tag.save(update_fields=["name", "key"])
     collection_changed(learner)
+    announce_notes(learner)
 
 
 def tags_in_use(learner: Learner, containing: str = "") -> QuerySet[Tag]:

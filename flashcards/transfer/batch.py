@@ -15,6 +15,7 @@ from flashcards import jobs
 from flashcards.bulk import chunks
 from flashcards.errors import Refused
 from flashcards.exchange.inserts import Rows, insert_statements
+from flashcards.library.watching import announce_notes
 from flashcards.models import Job, Learner, MediaFile, NoteTag, OpenBatch, Review
 from flashcards.study.changes import history_changed
 from flashcards.study.log import rebuild_cards
@@ -109,6 +110,7 @@ class HiddenBatch:
             self.learner.save(update_fields=["published_batch"])
             for change in self._at_publication:
                 change()
+            announce_notes(self.learner)
             self._mark.delete()
             ids = sorted(self.cards_to_rebuild)
             rebuilding = jobs.enqueue(REBUILD, self.learner, card_ids=ids) if ids else None
