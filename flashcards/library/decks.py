@@ -3,6 +3,7 @@ from typing import TypeVar
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.dispatch import Signal
 from django.utils.translation import gettext as _
 
 from flashcards.errors import Refused
@@ -15,6 +16,9 @@ MOST_LEVELS = 20
 LONGEST_NAME = 1000
 
 Named = TypeVar("Named", bound=Nested)
+
+deck_absorbed = Signal()
+"""Sent with `survivor` and `other` as two decks merge, before `other` is deleted."""
 
 
 def name_levels(name: str) -> list[str]:
@@ -125,6 +129,7 @@ def _absorb(survivor: Deck, other: Deck) -> None:
     # A merge must not be a way round an admin's limit.
     if not ArrivalLimit.objects.filter(deck=survivor).exists():
         ArrivalLimit.objects.filter(deck=other).update(deck=survivor)
+    deck_absorbed.send(Deck, survivor=survivor, other=other)
     other.delete()
 
 

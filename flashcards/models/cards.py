@@ -90,6 +90,11 @@ class Card(Importable, Binnable):
                 condition=BROWSING,
                 name="card_browse",
             ),
+            models.Index(
+                fields=["deck", "introduced_ms"],
+                condition=Q(introduced_ms__isnull=False),
+                name="card_first_in_deck",
+            ),
             models.Index(fields=["owner", "lapses"], condition=OFTEN_LAPSED, name="card_lapsing"),
             bin_index("card_bin"),
         ]

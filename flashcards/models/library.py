@@ -152,7 +152,10 @@ class Note(Importable, Binnable):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["owner", "guid"], name="note_guid")]
-        indexes = [bin_index("note_bin")]
+        indexes = [
+            bin_index("note_bin"),
+            models.Index(fields=["owner", "created_ms", "deletion", "batch"], name="note_written"),
+        ]
 
     def __str__(self) -> str:
         return self.sort_text

@@ -10,15 +10,16 @@ from django.utils.translation import gettext_lazy as _
 
 from flashcards.days import DAY_MS, to_ms
 from flashcards.leitner import BOXES, box_of
-from flashcards.memory.log import Floats, Ints
+from flashcards.memory.log import Bools, Floats, Ints
+from flashcards.models import Learner
 from flashcards.stats import tallies
 from flashcards.stats.outlook import FORECAST_DAYS, Outlook, outlook_of
 from flashcards.stats.sampling import ends_ms, sample_days
-from flashcards.stats.scope import Scope
-from flashcards.stats.summaries import read_log
+from flashcards.stats.scope import Members, Scope
+from flashcards.stats.summaries import Reading, read_log
 from flashcards.stats.summary import choose
 from flashcards.stats.tallies import Activity, seen_and_known
-from flashcards.stats.traces import joined
+from flashcards.stats.traces import Traces, joined
 from flashcards.stats.weak_tags import WeakTag, weakest_tags
 
 MOST_SPANS = 31
@@ -55,8 +56,18 @@ class Work:
     first_day: int
     answers: Floats
     seconds: Floats
-    streak: int
-    longest_streak: int
+    # Cards answered for the first time.
+    started: Floats
+    # The days in a row studied by then.
+    streaks: Ints
+
+    @property
+    def streak(self) -> int:
+        return int(self.streaks[-1])
+
+    @property
+    def longest_streak(self) -> int:
+        return int(self.streaks.max())
 
 
 @dataclass(frozen=True)
@@ -111,9 +122,7 @@ def progress_of(*, scope: Scope, period: Period, now: datetime) -> Progress:
     unchanged = reading.unchanged()
     worked, studied = (chosen & unchanged for chosen in choose(summary.traces, members))
     fresh = reading.fresh_traces(members)
-    activity = summary.activity_of(worked) + Activity.of(fresh)
-    # After a move west, the latest answers can lie in what is now tomorrow.
-    activity = Activity(np.minimum(activity.days, today), activity.table)
+    activity = _activity(reading, worked, fresh, today)
     work = _work(activity, today, reading.itinerary.days_cut_short())
     first_day = max(today - _DAYS[period] + 1, work.first_day)
 
@@ -142,6 +151,20 @@ def progress_of(*, scope: Scope, period: Period, now: datetime) -> Progress:
     )
 
 
+def work_of(learner: Learner, now: datetime) -> Work:
+    """All of the learner's study. Raises `NotReady` while the worker reads a long log."""
+    today, reading, none = learner.calendar.today(now), read_log(learner, now), np.zeros(0, int)
+    fresh = reading.fresh_traces(Members(worked=None, studied=none, due_ms=none))
+    activity = _activity(reading, reading.unchanged(), fresh, today)
+    return _work(activity, today, reading.itinerary.days_cut_short())
+
+
+def _activity(reading: Reading, worked: Bools, fresh: Traces, today: int) -> Activity:
+    activity = reading.summary.activity_of(worked) + Activity.of(fresh)
+    # After a move west, the latest answers can lie in what is now tomorrow.
+    return Activity(np.minimum(activity.days, today), activity.table)
+
+
 def _work(activity: Activity, today: int, excused_days: set[int]) -> Work:
     earliest = int(activity.days.min(initial=today))
     answers = activity.by_day(tallies.ANSWERS, earliest, today)
@@ -150,8 +173,9 @@ def _work(activity: Activity, today: int, excused_days: set[int]) -> Work:
     seconds = activity.by_day(tallies.SECONDS, first, today).round(3).clip(min=0)
     # Today can break no streak before it is over.
     excused = np.isin(np.arange(first, today + 1), [today, *excused_days])
-    streaks = np.bincount(((answers == 0) & ~excused).cumsum(), answers > 0)
-    return Work(first, answers, seconds, int(streaks[-1]), int(streaks.max()))
+    studied = (answers > 0).cumsum()
+    streaks = studied - np.maximum.accumulate(studied * ((answers == 0) & ~excused))
+    return Work(first, answers, seconds, activity.by_day(tallies.ROSE.start, first, today), streaks)
 
 
 def _passes(activity: Activity, first_day: int, today: int) -> Passes:

@@ -1,6 +1,6 @@
 """The cards that statistics are about: everything, a deck or a tag, each with all below it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,12 +24,12 @@ _WITH_TAGS = """
 """
 
 
-def integers(source: str, *columns: str) -> list[Ints]:
+def integers(source: str, *columns: str, parameters: Sequence[object] = ()) -> list[Ints]:
     """Each column without its NULLs, fetched as one string: several times faster than as rows."""
     join = (
         "STRING_AGG(({})::text, ',')" if connection.vendor == "postgresql" else "GROUP_CONCAT({})"
     )
-    [joined] = fetch(f"SELECT {', '.join(map(join.format, columns))} FROM {source}", [])
+    [joined] = fetch(f"SELECT {', '.join(map(join.format, columns))} FROM {source}", parameters)
     return [np.fromstring(text or "", np.int64, sep=",") for text in joined]
 
 
