@@ -5,10 +5,10 @@ from django.utils.translation import gettext_lazy as _
 admin.site.site_header = admin.site.site_title = _("Cairn admin")
 
 urlpatterns = [
+    path("api/", include("flashcards.api.urls")),
     path("", include("flashcards.urls")),
     path("", include("recommender.urls")),
     path("", include("landmarks.urls")),
-    path("api/", include("flashcards.api.urls")),
     path("account/", include("cairn.accounts.urls")),
     path("", include("cairn.status")),
     path("admin/", admin.site.urls),

@@ -1,6 +1,7 @@
 """Reading and writing many rows without an object for each, which is several times faster."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -48,8 +49,29 @@ def fetch(sql: str, parameters: Any) -> list[tuple[Any, ...]]:
 
 def rows_where(model: type[Row], condition: str, *values: Any) -> list[Row]:
     """For the path of every answer, where a queryset takes longer to build than to run."""
-    sql = f"SELECT * FROM {model._meta.db_table} WHERE {condition}"
-    return list(model._default_manager.raw(sql, values))
+    select, names, convert = _reader_of(model)
+    rows = convert(fetch(f"{select} WHERE {condition}", values))
+    return [model.from_db(connection.alias, names, row) for row in rows]
+
+
+def rows_by_id(
+    model: type[Row], ids: Iterable[int], condition: str = "TRUE", *values: Any
+) -> dict[int, Row]:
+    """Without a condition, the caller has scoped the ids to their owner."""
+    found = {}
+    for part in chunks(set(ids)):
+        among = f"id IN ({', '.join(['%s'] * len(part))}) AND {condition}"
+        found.update({row.pk: row for row in rows_where(model, among, *part, *values)})
+    return found
+
+
+@cache
+def _reader_of(model: type[Model]) -> tuple[str, list[str], Callable[[Any], Any]]:
+    compiler = model._base_manager.order_by().query.get_compiler(connection.alias)
+    select, _values = compiler.as_sql()
+    converters = compiler.get_converters([column for column, *_ in compiler.select])
+    names = [field.attname for field in model._meta.concrete_fields]
+    return select, names, partial(compiler.apply_converters, converters=converters)
 
 
 def as_sql(rows: QuerySet[Any, Any]) -> tuple[str, Any] | None:

@@ -2,6 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("flashcards.views.home")),
+    path("", include("flashcards.views.study")),
     path("", include("flashcards.views.browse")),
     path("", include("flashcards.views.browse_actions")),
     path("", include("flashcards.views.editor")),
@@ -12,7 +13,6 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("flashcards.views.plan")),
     path("", include("flashcards.views.preferences")),
     path("", include("flashcards.views.stats")),
-    path("", include("flashcards.views.study")),
     path("", include("flashcards.views.study_offline")),
     path("", include("flashcards.views.transfer")),
     path("", include("flashcards.views.welcome")),

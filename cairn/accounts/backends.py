@@ -4,6 +4,17 @@ from django.contrib.auth.backends import ModelBackend
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 
+from flashcards.bulk import rows_where
+from flashcards.models import Learner
+
+
+def active_user(condition: str, value: object) -> User | None:
+    """With their learner. Every request starts here."""
+    for user in rows_where(User, f"is_active AND {condition}", value):
+        [user.learner] = rows_where(Learner, "user_id = %s", user.pk)
+        return user
+    return None
+
 
 def user_named(name: str) -> User | None:
     """Phones capitalise the first letter of whatever is typed, so case is only a tie-break."""
@@ -29,4 +40,4 @@ class LearnerBackend(ModelBackend):
         return super().authenticate(request, user.username if user else username, password)
 
     def get_user(self, user_id: Any) -> User | None:
-        return User.objects.select_related("learner").filter(pk=user_id, is_active=True).first()
+        return active_user("id = %s", user_id)

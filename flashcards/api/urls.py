@@ -9,10 +9,10 @@ _reference = csp_update({"style-src": [SELF, UNSAFE_INLINE]})(
 )
 
 urlpatterns: list[URLPattern | URLResolver] = [
+    path("", include("flashcards.api.study")),
     path("", _reference, name="api-docs"),
     path("", include("flashcards.api.finding")),
     path("", include("flashcards.api.library")),
-    path("", include("flashcards.api.study")),
     path("", include("flashcards.api.transfer")),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("", include("flashcards.api.stats")),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from flashcards import leitner
+from flashcards.bulk import rows_where
 from flashcards.leitner.projection import MONTH
 from flashcards.models import LEVEL_SEPARATOR, Deck, Exam, Job, Learner
 from flashcards.study.decks import DeckTree, LimitRow, limit_rows
@@ -47,8 +48,8 @@ def recall_in_force(work: Workload, target: float) -> float:
 
 
 def replan_pending(learner: Learner) -> bool:
-    unfinished = [Job.State.WAITING, Job.State.RUNNING]
-    return learner.jobs.filter(kind__in=["replan", "refit"], state__in=unfinished).exists()
+    pending = "owner_id = %s AND kind IN ('replan', 'refit') AND state IN ('waiting', 'running')"
+    return bool(rows_where(Job, pending, learner.pk))
 
 
 @dataclass(frozen=True)

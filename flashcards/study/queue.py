@@ -8,9 +8,10 @@ from typing import NotRequired, TypedDict
 import numpy as np
 
 from flashcards import leitner
+from flashcards.bulk import rows_by_id
 from flashcards.days import DAY_MS, to_ms
 from flashcards.memory import Grade, RecallModel, unpack
-from flashcards.models import Card
+from flashcards.models import Card, Deck, Learner, Note, NoteType
 from flashcards.study.candidates import ordered_ids
 from flashcards.study.exams import exam_days, planned_exams
 from flashcards.study.memories import days_since_review, mind_of
@@ -52,8 +53,7 @@ def upcoming(
 ) -> list[Upcoming]:
     """These cards, as they will be at this time on the workload's day."""
     learner = work.learner
-    found = learner.cards.select_related("note__note_type", "deck").in_bulk(card_ids)
-    cards = [found[pk] for pk in card_ids if pk in found]
+    cards = _whole_cards(learner, card_ids)
     if not cards:
         return []
     model = mind_of(learner).model
@@ -67,6 +67,21 @@ def upcoming(
         Upcoming(card, recall if card.strength else None, box if card.strength else None, options)
         for card, recall, box, options in zip(cards, recalls, boxes, outcomes, strict=True)
     ]
+
+
+def _whole_cards(learner: Learner, card_ids: Sequence[int]) -> list[Card]:
+    """With their notes, note types and decks, each of which is read once."""
+    shown = "owner_id = %s AND batch <= %s AND deletion_id IS NULL"
+    found = rows_by_id(Card, card_ids, shown, learner.pk, learner.published_batch)
+    cards = [found[pk] for pk in card_ids if pk in found]
+    notes = rows_by_id(Note, [card.note_id for card in cards])
+    note_types = rows_by_id(NoteType, [note.note_type_id for note in notes.values()])
+    decks = rows_by_id(Deck, [card.deck_id for card in cards])
+    for note in notes.values():
+        note.note_type = note_types[note.note_type_id]
+    for card in cards:
+        card.note, card.deck = notes[card.note_id], decks[card.deck_id]
+    return cards
 
 
 def _outcomes(

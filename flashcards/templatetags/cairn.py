@@ -2,7 +2,7 @@ from functools import cache
 
 from django import template
 from django.templatetags.static import static
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
@@ -23,13 +23,17 @@ def icon(name: str) -> SafeString:
     )
 
 
+@register.simple_tag
+@cache
+def fixed_url(url_name: str) -> str:
+    """For the addresses on every page, which would take a tenth of its time to work out afresh."""
+    return reverse(url_name)
+
+
 @register.simple_tag(takes_context=True)
 def tab(context: template.RequestContext, url_name: str, icon_name: str, label: str) -> SafeString:
     """A link of the main navigation, marked as current on its page and those below it."""
-    try:
-        url = reverse(url_name)
-    except NoReverseMatch:
-        url = f"/{url_name}/"
+    url = fixed_url(url_name)
     here = context.request.path
     current = here.startswith("/decks/" if url == "/" else url) or here == url
     return format_html(

@@ -1,3 +1,4 @@
+import gc
 import socket
 import tempfile
 from typing import Any
@@ -9,6 +10,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
 from django.core.wsgi import get_wsgi_application
+from django.urls import reverse
 from waitress.server import create_server
 
 from cairn.accounts.joining import set_up_code
@@ -54,6 +56,10 @@ class Command(BaseCommand):
             ) from error
         if not settings.REDIS_URL:
             keep_worker_running()
+        # Loads every view now, so that the first visitor does not wait, and then spares the
+        # collector from walking all of it again in the middle of a request.
+        reverse("home")
+        gc.freeze()
         self.announce(port, lan_hosts)
         server.run()
 
