@@ -3,7 +3,7 @@
 A handler takes its `Job`, must be safe to run again from the start, and returns a JSON result or
 nothing. It raises `Refused` to fail for good with a message for the learner. Long work is a
 generator that yields `(share done, message)` outside any transaction; between its steps the worker
-runs the short jobs that are waiting.
+runs the more pressing jobs that are waiting.
 """
 
 import inspect
@@ -29,6 +29,8 @@ MOST_ATTEMPTS = 3
 RETRY_PAUSE = timedelta(seconds=10)
 KEEP_FINISHED = timedelta(days=30)
 _MOST_LEASED = 500
+# For others between two steps of a long job, so that a backlog cannot hold it up for good.
+_PAUSE_SECONDS = 0.5
 
 Steps = Generator[tuple[float, str], None, Any]
 Handler = TypeVar("Handler", bound=Callable[[Job], Any])
@@ -40,16 +42,22 @@ logger = logging.getLogger(__name__)
 class _Kind:
     handler: Callable[[Job], Any]
     every: timedelta | None
+    watched: bool
 
 
 _kinds: dict[str, _Kind] = {}
 
 
-def handles(kind: str, *, every: timedelta | None = None) -> Callable[[Handler], Handler]:
-    """Register a handler. With `every`, it is a chore that runs by itself, with no owner."""
+def handles(
+    kind: str, *, every: timedelta | None = None, watched: bool = False
+) -> Callable[[Handler], Handler]:
+    """Register a handler. With `every`, it is a chore that runs by itself, with no owner.
+
+    A `watched` job has a learner looking at its progress, so long work of other kinds makes way.
+    """
 
     def register(handler: Handler) -> Handler:
-        _kinds[kind] = _Kind(handler, every)
+        _kinds[kind] = _Kind(handler, every, watched)
         return handler
 
     return register
@@ -95,14 +103,41 @@ def is_long(kind: str) -> bool:
     return kind in _kinds and inspect.isgeneratorfunction(_kinds[kind].handler)
 
 
-def run_waiting(*, owner: Learner | None = None, short_only: bool = False) -> None:
+def run_waiting(*, owner: Learner | None = None) -> None:
     """Run ready jobs here and now, and those that they ask for, until none can be claimed."""
-    kinds = [name for name in _kinds if not (short_only and is_long(name))]
-    scope = Q(kind__in=kinds) & (Q(owner=owner) if owner else Q())
-    while True:
-        ids = _runnable(timezone.now()).filter(scope).order_by("pk").values_list("pk", flat=True)
-        if not any(run(job_id) for job_id in list(ids)):
-            return
+    scope = Q(kind__in=list(_kinds)) & (Q(owner=owner) if owner else Q())
+    while any(run(job_id) for job_id in _ready_ids(scope)):
+        pass
+
+
+def run_in_turn(job_id: int, kind: str) -> None:
+    """A worker's way to run a job: a long one lets watched and short jobs go first."""
+    if not is_long(kind):
+        run(job_id)
+        return
+    watched = [name for name, other in _kinds.items() if other.watched]
+    short = [name for name in _kinds if not is_long(name)]
+
+    def make_way(*_step: object) -> None:
+        if kind not in watched:
+            for other_id, other_kind in _ready(Q(kind__in=watched)).values_list("pk", "kind"):
+                run_in_turn(other_id, other_kind)
+        until = time.monotonic() + _PAUSE_SECONDS
+        for other_id in _ready_ids(Q(kind__in=short)):
+            if run(other_id) and time.monotonic() > until:
+                break
+
+    run(job_id, between_steps=make_way)
+
+
+def _ready(scope: Q) -> QuerySet[Job]:
+    now = timezone.now()
+    # A lease longer than a task's is held by a command that runs the job itself.
+    return _runnable(now).filter(scope, leased_until__lte=now + LEASE).order_by("pk")
+
+
+def _ready_ids(scope: Q) -> list[int]:
+    return list(_ready(scope).values_list("pk", flat=True))
 
 
 def run(job_id: int, *, between_steps: Callable[[float, str], None] | None = None) -> bool:

@@ -7,7 +7,9 @@ from flashcards import jobs
 @shared_task
 def dispatch() -> None:
     for job_id, kind in jobs.lease_ready(timezone.now()).items():
-        run_job.apply_async((job_id,), queue="long" if jobs.is_long(kind) else "short")
+        queue = "long" if jobs.is_long(kind) else "short"
+        # By then the job has been sent again, and a backlog would fill the queue with copies.
+        run_job.apply_async((job_id, kind), queue=queue, expires=jobs.LEASE.total_seconds())
 
 
 @shared_task
@@ -16,5 +18,5 @@ def chores() -> None:
 
 
 @shared_task
-def run_job(job_id: int) -> None:
-    jobs.run(job_id, between_steps=lambda *_: jobs.run_waiting(short_only=True))
+def run_job(job_id: int, kind: str) -> None:
+    jobs.run_in_turn(job_id, kind)

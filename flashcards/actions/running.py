@@ -108,7 +108,7 @@ def share_done(change: Change) -> float:
     return applied if change.state == State.APPLYING else 1 - applied
 
 
-@jobs.handles("change")
+@jobs.handles("change", watched=True)
 def carry_on(job: Job) -> jobs.Steps:
     while change := _next_step(job.learner, job.arguments["change_id"]):
         yield share_done(change), ""

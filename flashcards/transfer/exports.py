@@ -56,7 +56,7 @@ def start_export(
     return jobs.enqueue(EXPORT, learner, extension=extension, deck=deck_id, progress=progress)
 
 
-@jobs.handles(EXPORT)
+@jobs.handles(EXPORT, watched=True)
 def run_export(job: Job) -> jobs.Steps:
     learner, now, wanted = job.learner, timezone.now(), job.arguments
     deck = learner.decks.filter(pk=wanted["deck"]).first()

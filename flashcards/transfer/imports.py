@@ -9,6 +9,7 @@ from pathlib import Path
 
 from django.core.files import File
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -26,6 +27,23 @@ from flashcards.transfer.readers import TABLE, Incoming, reader_for
 
 IMPORT = "import"
 POLL_SECONDS = 0.5
+
+Source = Callable[[Job], jobs.Steps]
+_sources: dict[str, Source] = {}
+
+
+def imports_from(argument: str) -> Callable[[Source], Source]:
+    """Run the "import" jobs that have this argument and no file, so that they take their turn."""
+
+    def register(source: Source) -> Source:
+        _sources[argument] = source
+        return source
+
+    return register
+
+
+def file_transfers(learner: Learner) -> QuerySet[Job]:
+    return learner.jobs.exclude(arguments__has_any_keys=list(_sources))
 
 
 @contextmanager
@@ -93,8 +111,11 @@ def accept_proposed_minutes(job: Job) -> None:
         collection_changed(job.learner)
 
 
-@jobs.handles(IMPORT)
+@jobs.handles(IMPORT, watched=True)
 def run_import(job: Job) -> jobs.Steps:
+    for argument in _sources.keys() & job.arguments.keys():
+        with tuned_for_bulk():
+            return (yield from _sources[argument](job))
     options = Options(**job.arguments["options"])
     yield 0.02, _("Reading the file")
     with _file_of(job) as path, refusing_bad_files(), tuned_for_bulk():

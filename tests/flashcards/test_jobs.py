@@ -80,9 +80,28 @@ def test_short_jobs_run_between_the_steps_of_a_long_one(learner):
     first = jobs.enqueue("long", learner)
     jobs.enqueue("short", learner)
 
-    run_job(first.pk)
+    run_job(first.pk, first.kind)
 
     assert order == ["first step", "short", "Half-way"]
+
+
+def test_an_import_does_not_wait_for_training_but_training_waits_for_it(learner, stranger):
+    order = []
+
+    def two_steps(job):
+        order.append(f"{job.kind} starts")
+        yield 0.5, ""
+        order.append(f"{job.kind} ends")
+
+    jobs.handles("training")(two_steps)
+    jobs.handles("import", watched=True)(two_steps)
+    training = jobs.enqueue("training", learner)
+    jobs.enqueue("training", stranger)
+    jobs.enqueue("import", stranger)
+
+    run_job(training.pk, training.kind)
+
+    assert order == ["training starts", "import starts", "import ends", "training ends"]
 
 
 def test_a_learner_has_one_job_of_a_kind_running(learner):
