@@ -9,7 +9,7 @@ from pathlib import Path
 import benchmarks
 from benchmarks.harness import Bench, Row
 
-_SUPPORT = {"__main__", "collection", "harness"}
+_SUPPORT = {"__main__", "collection", "harness", "school"}
 
 
 def main() -> None:

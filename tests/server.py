@@ -12,7 +12,8 @@ CAIRN = [sys.executable, "-m", "cairn"]
 
 
 def environment(data_dir, **extra):
-    kept = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
+    of_the_suite = {"DATABASE_URL", "DJANGO_ALLOW_ASYNC_UNSAFE"}
+    kept = {name: value for name, value in os.environ.items() if name not in of_the_suite}
     own = {"CAIRN_DATA_DIR": str(data_dir), "DJANGO_SETTINGS_MODULE": "cairn.settings"}
     return {**kept, **own, "CAIRN_EMBEDDING_MODEL": "none", **extra}
 

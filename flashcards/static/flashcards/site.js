@@ -28,6 +28,6 @@ for (const input of document.querySelectorAll("[data-device-zone]")) {
 
 document.addEventListener("htmx:sendError", () => toast(toasts.dataset.unreachable));
 document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
-  toast(xhr.status === 409 ? xhr.responseText : toasts.dataset.failed);
+  toast([409, 507].includes(xhr.status) ? xhr.responseText : toasts.dataset.failed);
 });
 document.addEventListener("toast", ({ detail }) => toast(detail.value));
