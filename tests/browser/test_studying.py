@@ -1,4 +1,5 @@
 import re
+from uuid import uuid4
 
 import pytest
 from django.core.files.base import ContentFile
@@ -181,7 +182,8 @@ def test_study_more_goes_past_the_days_minutes(page, learner):
     learner.save(update_fields=["minutes_per_day"])
     first, *_rest = make_cards(learner, 10)
     now_ms = first.note.created_ms
-    learner.all_reviews.create(card=first, time_ms=now_ms, grade=3, phase=0, duration_ms=100_000)
+    spent = {"answer_id": uuid4(), "duration_ms": 100_000}
+    learner.all_reviews.create(card=first, time_ms=now_ms, grade=3, phase=0, **spent)
     page.goto("/study/")
     expect(page.get_by_role("heading", name="Nothing to study now")).to_be_visible()
 
