@@ -4,7 +4,13 @@ from django.apps import AppConfig
 
 # Importing these registers their jobs, panels, search terms and backup sections.
 REGISTERING_MODULES: list[str] = [
+    "recommender.decks.own_decks",
+    "recommender.decks.telling",
     "recommender.edits",
+    "recommender.habits.views",
+    "recommender.tags.backup",
+    "recommender.tags.training",
+    "recommender.tags.views",
 ]
 
 

@@ -1,3 +1,8 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import URLPattern, URLResolver, include, path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+urlpatterns: list[URLPattern | URLResolver] = [
+    path("", include("recommender.habits.views")),
+    path("api/", include("recommender.habits.api")),
+    path("", include("recommender.tags.views")),
+    path("api/", include("recommender.tags.api")),
+]

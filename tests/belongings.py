@@ -18,6 +18,7 @@ from flashcards.models import DaysOff, Exam, Job
 from flashcards.study.answering import answer_card
 from flashcards.transfer.parcels import store_parcel
 from tests.factories import make_note
+from tests.recommender.tags.furniture import furnish_tags
 
 SECRET = "zqxsecret"
 FILE_NAME = "picture.png"
@@ -33,6 +34,7 @@ def furnish(learner):
     note.note_type.save()
     answer = answer_card(learner=learner, card_id=card.pk, answer_id=uuid4(), grade=1, now=now)
     binned = make_note(learner, f"{SECRET} binned", deck=card.deck.name)
+    furnish_tags(learner, note, card.deck, SECRET)
     table = ContentFile(f"{SECRET},{SECRET}".encode())
     parcel = store_parcel(learner=learner, name=f"{SECRET}.csv", file=table)
     soon = now.date() + timedelta(days=20)

@@ -1,6 +1,6 @@
 """Actions on many cards or notes at once, each of which can be undone, also after a restart."""
 
-from flashcards.actions import cards, notes, replacing
+from flashcards.actions import cards, notes, replacing, tags
 from flashcards.actions.base import Action, actions, register
 from flashcards.actions.running import act_on_cards, recent_changes, start_change, undo_change
 
@@ -8,6 +8,7 @@ for _action in (
     *cards.ACTIONS,
     notes.AddTags(),
     notes.RemoveTags(),
+    tags.ReplaceTag(),
     replacing.Replace(),
     notes.Delete(),
 ):

@@ -59,12 +59,12 @@ class AddTags(NoteAction):
         own = set(own_note_ids(change.owner, [pk for pk, _names in items]))
         for_all = change.arguments.get("tags", [])
         wanted = {pk: [*for_all, *names] for pk, names in items if pk in own}
-        return _link(change.owner, wanted, now)
+        return link_tags(change.owner, wanted, now)
 
     def revert(self, change: Change, before: list[Any], now: datetime) -> None:
         added = dict(before)
         links = NoteTag.objects.filter(note__in=added).values_list("pk", "note", "tag")
-        _unlink([pk for pk, note, tag in links if tag in added[note]], added, now)
+        unlink_tags([pk for pk, note, tag in links if tag in added[note]], added, now)
         announce_notes(change.owner, added)
 
     def summary(self, count: int, arguments: Arguments) -> str:
@@ -91,20 +91,20 @@ class RemoveTags(NoteAction):
             if tag in names:
                 removed[note].append(names[tag])
                 link_ids.append(pk)
-        _unlink(link_ids, removed, now)
+        unlink_tags(link_ids, removed, now)
         announce_notes(change.owner, removed)
         return list(removed.items())
 
     def revert(self, change: Change, before: list[Any], now: datetime) -> None:
         removed = dict(before)
         left = Note.objects.filter(pk__in=removed).values_list("pk", flat=True)
-        _link(change.owner, {pk: removed[pk] for pk in left}, now)
+        link_tags(change.owner, {pk: removed[pk] for pk in left}, now)
 
     def summary(self, count: int, arguments: Arguments) -> str:
         return ngettext("Removed tags from %d note", "Removed tags from %d notes", count) % count
 
 
-def _link(learner: Learner, wanted: Mapping[int, list[str]], now: datetime) -> list[Any]:
+def link_tags(learner: Learner, wanted: Mapping[int, list[str]], now: datetime) -> list[Any]:
     """Returns [note id, ids of the tags that it gained] for each note that gained any."""
     names = dict.fromkeys(name for each in wanted.values() for name in each)
     ids = {name: {tag.pk for tag in ensure_tags(learner=learner, names=[name])} for name in names}
@@ -121,7 +121,7 @@ def _link(learner: Learner, wanted: Mapping[int, list[str]], now: datetime) -> l
     return list(gained.items())
 
 
-def _unlink(link_ids: list[int], note_ids: Iterable[int], now: datetime) -> None:
+def unlink_tags(link_ids: list[int], note_ids: Iterable[int], now: datetime) -> None:
     NoteTag.objects.filter(among("pk", link_ids)).delete()
     _mark_edited(note_ids, now)
 

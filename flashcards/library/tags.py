@@ -14,6 +14,13 @@ from flashcards.models.library import name_key, subtree
 from flashcards.study.changes import collection_changed
 
 
+def tag_name(name: str) -> str:
+    name = tidy_name(name)
+    if " " in name:
+        raise Refused(_("A tag cannot hold a space. Try a hyphen instead."))
+    return name
+
+
 @transaction.atomic
 def ensure_tags(*, learner: Learner, names: Iterable[str]) -> list[Tag]:
     """Tags hold no spaces, so a name with one is two tags. The first spelling used is kept."""
@@ -32,9 +39,7 @@ def ensure_tags(*, learner: Learner, names: Iterable[str]) -> list[Tag]:
 def rename_tag(*, learner: Learner, old: str, new: str, merge: bool = False, now: datetime) -> None:
     """Rename or move a tag with those below it. Only with `merge` may it join another."""
     learner.lock()
-    new = tidy_name(new)
-    if " " in new:
-        raise Refused(_("A tag cannot hold a space. Try a hyphen instead."))
+    new = tag_name(new)
     in_use = learner.notes.filter(subtree(new, through="tags__"))
     if not merge and name_key(new) != name_key(old) and in_use.exists():
         raise Refused(_("There is a tag called “%s” already.") % new)

@@ -79,7 +79,7 @@ def _selected(request: LearnerRequest) -> list[int]:
     )
 
 
-def _shown(change: Change) -> dict[str, Any]:
+def shown_change(change: Change) -> dict[str, Any]:
     return {
         "change": change,
         "summary": actions[change.action].summary(change.count, change.arguments),
@@ -88,7 +88,7 @@ def _shown(change: Change) -> dict[str, Any]:
 
 
 def _status(request: LearnerRequest, change: Change) -> HttpResponse:
-    response = render(request, "browse/changes.html#change", _shown(change))
+    response = render(request, "browse/changes.html#change", shown_change(change))
     return response if change.working else trigger_client_event(response, "cards-changed")
 
 
@@ -107,7 +107,7 @@ def undo(request: LearnerRequest, change_id: int) -> HttpResponse:
 @require_safe
 def changes(request: LearnerRequest) -> HttpResponse:
     page = Paginator(recent_changes(request.learner), LISTED).get_page(request.GET.get("page"))
-    context = {"page": page, "changes": [_shown(change) for change in page]}
+    context = {"page": page, "changes": [shown_change(change) for change in page]}
     return render(request, "browse/changes.html", context)
 
 

@@ -11,7 +11,7 @@ from django.urls import path, reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_POST
 
 from flashcards.errors import Refused
 from flashcards.library import notes
@@ -20,9 +20,9 @@ from flashcards.library.decks import ensure_deck
 from flashcards.library.display import media_url, media_urls, preview_payloads
 from flashcards.library.media import add_media
 from flashcards.library.note_types import note_type_choices, stock_note_type
-from flashcards.library.tags import tags_in_use
 from flashcards.models import Deck, Learner, Note, NoteType
 from flashcards.models.library import name_key
+from flashcards.panels import panel_urls
 from flashcards.rendering import filled_ordinals, media_names
 from flashcards.views.http import LearnerRequest
 
@@ -167,12 +167,6 @@ def upload(request: LearnerRequest) -> HttpResponse:
     return JsonResponse({"name": stored.name, "url": media_url(stored)})
 
 
-@require_safe
-def complete_tag(request: LearnerRequest) -> HttpResponse:
-    tags = tags_in_use(request.learner, request.GET.get("q", ""))
-    return JsonResponse({"tags": list(tags.values_list("name", flat=True)[:6])})
-
-
 @require_POST
 def change_type(request: LearnerRequest, note_id: int) -> HttpResponse:
     learner = request.learner
@@ -230,6 +224,7 @@ def _editor(
         "note_type": note_type,
         "layout": _layout(note_type),
         "decks": decks if context["deck"] in decks else [context["deck"], *decks],
+        "tag_chips": panel_urls("tag-box"),
         "in_dialog": "dialog" in request.GET,
         # As JSON, since a textarea's own markup would change line ends.
         "state": {
@@ -249,7 +244,6 @@ urlpatterns = [
     path("add/", add_note, name="add-note"),
     path("notes/preview/", preview, name="preview-note"),
     path("notes/media/", upload, name="upload-media"),
-    path("notes/tags/", complete_tag, name="complete-tag"),
     path("notes/<int:note_id>/", edit_note, name="edit-note"),
     path("notes/<int:note_id>/type/", change_type, name="change-note-type"),
     path("notes/<int:note_id>/delete/", delete_note, name="delete-note"),

@@ -1,2 +1,13 @@
+from recommender.models.decks import DeckFeedback as DeckFeedback
+from recommender.models.decks import DeckModel as DeckModel
+from recommender.models.decks import Goal as Goal
+from recommender.models.decks import OwnWords as OwnWords
+from recommender.models.habits import Habits as Habits
 from recommender.models.notes import NoteEdit as NoteEdit
 from recommender.models.notes import NoteEmbedding as NoteEmbedding
+from recommender.models.tags import DeckTag as DeckTag
+from recommender.models.tags import DistinctTags as DistinctTags
+from recommender.models.tags import TagDismissal as TagDismissal
+from recommender.models.tags import TagModel as TagModel
+from recommender.models.tags import TagProposal as TagProposal
+from recommender.models.tags import TagReview as TagReview

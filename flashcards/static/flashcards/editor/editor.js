@@ -46,7 +46,7 @@ export class Editor {
     this.masks = this.#find("[data-masks]") && new MaskBoard(this.#find("[data-masks]"), this);
     this.preview = previewIn(this.#find("[data-card-preview]"));
     this.refresh = latestOnly(PREVIEW_DELAY_MS, () => this.#fetchPreview(), (reply) => this.#showPreview(reply));
-    watchTags(this.form, element.dataset.complete);
+    watchTags(this.form, () => this.values);
     this.#listen();
     this.#restoreDraft(quietDraft);
   }

@@ -1,0 +1,1 @@
+"""Ranking tags for a text, from what was tagged before. numpy only."""

@@ -1,0 +1,187 @@
+"""Proposing tags for all of a deck's untagged notes, and applying those that are accepted."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from flashcards import jobs
+from flashcards.actions.notes import tag_notes
+from flashcards.bulk import chunks
+from flashcards.errors import Refused
+from flashcards.models import Card, Change, Deck, Job, Learner, Note
+from flashcards.search.sql import among
+from flashcards.sharing.shared_tags import shared_tags
+from recommender.meanings import meaning_of
+from recommender.models.tags import TagDismissal, TagProposal, TagReview
+from recommender.tags.core.activation import Activation
+from recommender.tags.core.posts import Draft
+from recommender.tags.core.subjects import recurring_phrases
+from recommender.tags.core.suggesting import Kind, Suggestion, suggest
+from recommender.tags.notes import decks_under, has_tags, links_of, read_posts, with_meanings
+from recommender.tags.recall import memory_of
+from recommender.tags.suggestions import Writing, dismissal, inherited_tags, recent_dismissals
+from recommender.text import note_text
+
+PROPOSE = "propose-tags"
+# A tag is ticked for the learner from the first chance, and shown from the second.
+LIKELY, WORTH_SHOWING = 0.5, 0.1
+_PER_NOTE = 4
+# A job reads this many and then asks for another, so that other long work gets its turn.
+_NOTES_PER_JOB = 500
+_NOTES_PER_STEP = 25
+
+
+def untagged_notes(learner: Learner, deck: Deck) -> QuerySet[Note]:
+    cards = Card.objects.filter(among("deck", decks_under(learner, deck)), deletion=None)
+    return learner.notes.filter(~has_tags(learner), pk__in=cards.values("note"))
+
+
+def review_of(learner: Learner, deck: Deck) -> TagReview | None:
+    return learner.tag_reviews.filter(deck=deck).select_related("job").first()
+
+
+@transaction.atomic
+def propose_tags(*, learner: Learner, deck: Deck) -> TagReview:
+    """Starts afresh, unless the deck is being read already."""
+    learner.lock()
+    if (review := review_of(learner, deck)) and review.working:
+        return review
+    learner.tag_reviews.filter(deck=deck).delete()
+    review = learner.tag_reviews.create(deck=deck, total=untagged_notes(learner, deck).count())
+    if review.total:
+        _ask_for_more(review)
+    return review
+
+
+def _ask_for_more(review: TagReview) -> None:
+    review.job = jobs.enqueue(PROPOSE, review.owner, review_id=review.pk, after=review.last_note)
+    review.save(update_fields=["job"])
+
+
+def open_proposals(learner: Learner, review: TagReview) -> QuerySet[TagProposal]:
+    """Those for notes that are still there and still untagged, the likely ones first."""
+    tagged = Exists(links_of(learner).filter(note=OuterRef("note")))
+    proposals = review.proposals.filter(~tagged, note__deletion=None)
+    return proposals.order_by("-any_likely", "note")
+
+
+@jobs.handles(PROPOSE)
+def propose(job: Job) -> jobs.Steps:
+    learner = job.learner
+    reviews = learner.tag_reviews.filter(pk=job.arguments["review_id"])
+    review = reviews.select_related("deck").first()
+    if review is None:
+        return
+    left = untagged_notes(learner, review.deck).filter(pk__gt=review.last_note).order_by("pk")
+    note_ids = list(left.values_list("pk", flat=True)[:_NOTES_PER_JOB])
+    posts = sorted(with_meanings(learner, read_posts(learner, note_ids)), key=lambda post: post.key)
+    with memory_of(learner) as memory:
+        phrases = recurring_phrases(memory.history, [post.text for post in posts])
+    for part in chunks(zip(posts, phrases, strict=True), _NOTES_PER_STEP):
+        proposals = list(_proposals(learner, review, part))
+        review.read, review.last_note = review.read + len(part), part[-1][0].key
+        with transaction.atomic():
+            learner.lock()
+            if not reviews.update(read=review.read, last_note=review.last_note):
+                return
+            there = Note.objects.filter(pk__in=[each.note_id for each in proposals])
+            ids = set(there.values_list("pk", flat=True))
+            TagProposal.objects.bulk_create(each for each in proposals if each.note_id in ids)
+        yield min(review.read / review.total, 1), _("Reading your notes")
+    with transaction.atomic():
+        learner.lock()
+        if len(note_ids) == _NOTES_PER_JOB and reviews.exists():
+            _ask_for_more(review)
+
+
+def _proposals(
+    learner: Learner, review: TagReview, part: Sequence[tuple[Draft, list[str]]]
+) -> Iterator[TagProposal]:
+    dismissals, dismissed = recent_dismissals(learner), defaultdict(list)
+    on_these = learner.tag_dismissals.filter(note__in=[post.key for post, _phrases in part])
+    for note_id, name in on_these.values_list("note", "name"):
+        dismissed[note_id].append(name.casefold())
+    decks = learner.decks.filter(pk__in={post.deck for post, _phrases in part})
+    favoured = {deck.pk: inherited_tags(learner, deck) for deck in decks}
+    with memory_of(learner) as memory:
+        for post, phrases in part:
+            draft = replace(
+                post,
+                seconds=timezone.now().timestamp(),
+                vector=meaning_of(post.text) if post.vector is None else post.vector,
+                shared=shared_tags(learner=learner, note_id=post.key),
+            )
+            found = suggest(
+                Activation(memory.history, draft),
+                memory.ranker,
+                _PER_NOTE,
+                timeless=True,
+                dismissals=dismissals,
+                favoured=favoured.get(post.deck, ()),
+                without=dismissed[post.key],
+            )
+            fresh = [name for name in phrases if name.casefold() not in dismissed[post.key]]
+            if tags := _offered(found, fresh):
+                yield TagProposal(
+                    review=review, note_id=post.key, tags=tags, any_likely=tags[0]["likely"]
+                )
+
+
+def _offered(found: list[Suggestion], phrases: list[str]) -> list[dict[str, Any]]:
+    """Phrases that run through the deck help where no tag of the learner's is likely."""
+    kept = [each for each in found if each.chance >= WORTH_SHOWING and each.kind != Kind.PHRASE]
+    if not (kept and kept[0].chance >= LIKELY):
+        names = {each.name for each in kept}
+        kept += [Suggestion(name, Kind.PHRASE, 0.0) for name in phrases[:2] if name not in names]
+    return [
+        {
+            "name": each.name,
+            "kind": each.kind,
+            "chance": round(each.chance, 3),
+            "likely": each.chance >= LIKELY,
+        }
+        for each in kept[:_PER_NOTE]
+    ]
+
+
+@transaction.atomic
+def accept_proposals(
+    *,
+    learner: Learner,
+    review: TagReview,
+    choices: Mapping[int, Collection[str]] | None = None,
+    now: datetime,
+) -> Change | None:
+    """Settles the notes in `choices`, by id, or else gives every note its likely tags.
+
+    A likely tag that a choice leaves out counts as dismissed. None if no note gained a tag.
+    """
+    learner.lock()
+    proposals = open_proposals(learner, review)
+    if choices is None:
+        likely = proposals.filter(any_likely=True).values_list("note", "tags")
+        chosen = {pk: [tag["name"] for tag in tags if tag["likely"]] for pk, tags in likely}
+    else:
+        chosen, dismissals = {}, []
+        for each in proposals.filter(among("note", choices)).select_related("note"):
+            wanted = chosen[each.note_id] = list(choices[each.note_id])
+            if not set(wanted) <= {tag["name"] for tag in each.tags}:
+                raise Refused(_("Those are not the tags that were proposed. Reload the page."))
+            writing = Writing(note_text(each.note.fields), note_id=each.note_id)
+            dismissals += [
+                dismissal(learner, writing, tag["name"], tag["kind"], now)
+                for tag in each.tags
+                if tag["likely"] and tag["name"] not in wanted
+            ]
+        TagDismissal.objects.bulk_create(dismissals)
+    # The others stay, hidden by their new tags, and so come back after an undo.
+    review.proposals.filter(among("note", [pk for pk in chosen if not chosen[pk]])).delete()
+    tags = {pk: names for pk, names in chosen.items() if names}
+    return tag_notes(learner=learner, tags=tags, now=now) if tags else None
