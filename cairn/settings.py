@@ -81,6 +81,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "cairn.middleware.SignInMiddleware",
     "flashcards.views.http.LearnerMiddleware",
+    "recommender.habits.middleware.HabitsMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -182,6 +183,9 @@ STORAGES = {
 _model = env.str("CAIRN_EMBEDDING_MODEL", "") or "Xenova/all-MiniLM-L6-v2"
 EMBEDDING_MODEL = "" if _model.lower() == "none" else _model
 MODELS_DIR = DATA_DIR / "models"
+# Calendars may be fetched from these, as HOST or HOST:PORT, even on a private network.
+CALENDAR_HOSTS = [host.strip().lower() for host in env.list("CAIRN_CALENDAR_HOSTS", default=[])]
+
 BACKUP_DIR = Path(env.str("CAIRN_BACKUP_DIR", "") or DATA_DIR / "backups")
 BACKUPS_KEPT = env.int("CAIRN_BACKUPS_KEPT", 7)
 # Large uploads wait beside the data, because the system's temporary folder is often in memory.
@@ -235,6 +239,8 @@ LOGGING = {
         "flashcards": {"level": env.str("CAIRN_LOG_LEVEL", "WARNING").upper()},
         "celery": {"level": "ERROR"},
         "kombu": {"level": "ERROR"},
+        # Its warnings quote addresses, and a calendar's is a secret.
+        "urllib3": {"level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
     },
 }

@@ -48,8 +48,8 @@ class Migration(migrations.Migration):
             name='Edition',
             fields=[
                 ('publication', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, serialize=False, to='flashcards.publication')),
-                ('sample', models.TextField(blank=True)),
                 ('words', models.TextField(blank=True)),
+                ('sample', models.TextField(blank=True)),
                 ('note_types', models.JSONField(default=list)),
                 ('decks', models.JSONField(default=list)),
                 ('media', models.JSONField(default=dict)),

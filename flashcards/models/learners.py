@@ -51,6 +51,9 @@ class Learner(models.Model):
     text_size_percent = models.PositiveSmallIntegerField(
         default=100, validators=[MinValueValidator(70), MaxValueValidator(200)]
     )
+    remembers_habits = models.BooleanField(default=True, db_default=True)
+    # What they will probably do next, kept here so that the home page needs no query for it.
+    likely_actions = models.TextField(blank=True, default="", db_default="", editable=False)
     # An import writes rows with the next number, and publishes them all by raising this one.
     published_batch = models.PositiveIntegerField(default=0, editable=False)
 

@@ -31,3 +31,22 @@ document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
   toast([409, 507].includes(xhr.status) ? xhr.responseText : toasts.dataset.failed);
 });
 document.addEventListener("toast", ({ detail }) => toast(detail.value));
+
+const palette = document.getElementById("palette");
+
+function openPalette() {
+  palette.showModal();
+  import(palette.dataset.script).then(({ refresh }) => refresh(), () => {
+    palette.close();
+    toast(toasts.dataset.unreachable);
+  });
+}
+
+document.querySelector("[data-palette]")?.addEventListener("click", openPalette);
+document.addEventListener("keydown", (event) => {
+  const asked = (event.ctrlKey || event.metaKey) && !event.altKey && !event.shiftKey && event.key?.toLowerCase() === "k";
+  if (!asked || !palette || event.defaultPrevented) return;
+  event.preventDefault();
+  if (palette.open) palette.close();
+  else openPalette();
+});

@@ -1,0 +1,1 @@
+"""Which decks suit a learner. numpy alone serves; training adds scipy."""
