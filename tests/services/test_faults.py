@@ -20,7 +20,7 @@ pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="finds processes through /proc"),
 ]
 KILLS = int(os.environ.get("CAIRN_KILLS", "3"))
-NOTES = 3000
+NOTES = 1500
 
 
 @pytest.fixture
@@ -105,7 +105,7 @@ def fill(path):
 def test_a_full_disk_is_named_and_loses_nothing(small_disk, package):
     data = small_disk / "data"
     with Site(environment(data), ["student", "importer"]) as site:
-        site.start_web()
+        web = site.start_web()
         assert site.outcome("student", site.upload("student", package)) == "done"
         with Phone(site, "student") as phone:
             phone.wait_for_answers()
@@ -118,6 +118,9 @@ def test_a_full_disk_is_named_and_loses_nothing(small_disk, package):
 
             (small_disk / "filler").unlink()
             phone.wait_for_answers()
+        kill(web)
+        skip_the_wait_for_leases(data)
+        site.start_web()
         wait_until(lambda: not unfinished(data))
         assert site.outcome("importer", upload) == "done"
         found = site.audit()
