@@ -29,6 +29,8 @@ SECONDS = 60
 PACES = (4.0, 3.0, 2.5, 2.0, 1.6, 1.3, 1.0)
 SLOWEST_P95_MS = 100
 IMPORTED_NOTES = 5000
+# As in the study page's source.js.
+ANSWERS_PER_PACK = 5
 _CSRF = "c" * 32
 _TRAINED = """
 from flashcards.models import Job
@@ -39,7 +41,7 @@ Account = dict[str, str]
 
 
 class Phone:
-    """Makes the study page's one request: an answer goes up, and the next cards come back."""
+    """Makes the study page's one request: an answer goes up, and cards may come back."""
 
     def __init__(self, account: Account, port: int) -> None:
         self._owner = account["owner"]
@@ -48,24 +50,29 @@ class Phone:
             "Cookie": f"cairn_session={account['session']}; csrftoken={_CSRF}",
             "X-CSRFToken": _CSRF,
         }
-        self._cards: list[dict[str, Any]] = []
+        self._pack: dict[str, Any] = {"cards": [], "version": ""}
+        self._answered = 0
         self._exchange([])
 
     def answer(self, grade: int) -> None:
         clock = {"device_ms": int(time.time() * 1000), "offset_ms": 0, "contact_ms": 0}
-        answer = {"card": self._cards[0]["id"], "grade": grade, "duration_ms": 4000}
+        card = self._pack["cards"][self._answered]
+        self._answered += 1
+        answer = {"card": card["id"], "grade": grade, "duration_ms": 4000}
         self._exchange([{"type": "answer", "id": str(uuid4()), "clock": clock, **answer}])
 
     def _exchange(self, changes: list[dict[str, Any]]) -> None:
-        have = [card[part] for card in self._cards for part in ("face", "style")]
+        have = [card[part] for card in self._pack["cards"] for part in ("face", "style")]
+        keep = self._pack["version"] if self._answered < ANSWERS_PER_PACK else ""
         body = {"owner": self._owner, "device_ms": int(time.time() * 1000), "changes": changes}
-        sent = json.dumps({**body, "want": {"have": have}})
+        sent = json.dumps({**body, "want": {"have": have, "keep": keep}})
         self._connection.request("POST", "/study/sync/", sent, self._headers)
         response = self._connection.getresponse()
         content = response.read()
         if response.status != 200 or (reply := json.loads(content))["refused"]:
             raise RuntimeError(f"An answer got {response.status}: {content[:200]!r}")
-        self._cards = reply["pack"]["cards"]
+        if "cards" in reply["pack"]:
+            self._pack, self._answered = reply["pack"], 0
 
 
 def run(bench: Bench) -> Iterator[Row]:

@@ -16,6 +16,12 @@ _STATUS = """
     SELECT version, tried_day, problem, more_day, more_until_seconds FROM flashcards_storedplan
     WHERE owner_id = %s
 """
+_SETTLED_VERSION = """
+    SELECT version FROM flashcards_storedplan AS stored WHERE owner_id = %s AND NOT EXISTS (
+        SELECT 1 FROM flashcards_job
+        WHERE owner_id = stored.owner_id AND kind = 'replan' AND state IN ('waiting', 'running')
+    )
+"""
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,11 @@ def plan_in_force(learner: Learner, today: int) -> PlanInForce:
         plan = _stored_plan(learner.pk, version)
         plan = replace(plan, settings=_with_preferences(plan.settings, learner))
     return PlanInForce(plan, problem, more_until_seconds if more_day == today else 0.0)
+
+
+def settled_version(learner: Learner) -> str:
+    """Stays the same while cards, minutes and limits do. Empty while a change awaits its plan."""
+    return "".join(str(version or "") for (version,) in fetch(_SETTLED_VERSION, [learner.pk]))
 
 
 @lru_cache(maxsize=256)

@@ -20,6 +20,7 @@ from flashcards.panels import panel_urls
 from flashcards.study.device_clock import DeviceMs
 from flashcards.study.outbox import LONGEST_JOTTING, apply_changes
 from flashcards.study.packs import scope_of, sitting_pack, stock_pack
+from flashcards.study.planning import settled_version
 from flashcards.views.http import LearnerRequest
 from flashcards.views.study_assets import study_modules
 
@@ -40,6 +41,8 @@ class Want(msgspec.Struct):
     began_ms: DeviceMs | None = None
     more: bool = False
     have: frozenset[str] = frozenset()
+    # The `version` of a pack that will do for a while yet, unless the plan has changed.
+    keep: str = ""
 
 
 class Exchange(msgspec.Struct):
@@ -87,7 +90,10 @@ def _pack(learner: Learner, want: Want | None, now: datetime) -> dict[str, Any] 
         return None
     if want.stock:
         return stock_pack(learner=learner, have=want.have, now=now)
-    return sitting_pack(
+    version = settled_version(learner)
+    if version and want.keep == version:
+        return {"kept": True}
+    return {"version": version} | sitting_pack(
         learner=learner,
         query=want.query,
         began_ms=want.began_ms,

@@ -5,7 +5,7 @@ import pytest
 from django.core.files.base import ContentFile
 from playwright.sync_api import expect
 
-from flashcards import panels
+from flashcards import jobs, panels
 from flashcards.library.media import add_media
 from flashcards.models import Flag, Phase, Review
 from tests.browser.studying import (
@@ -275,3 +275,19 @@ def test_every_control_fits_the_screen_and_the_thumb(device_of, learner, width, 
         assert min(box["width"], box["height"]) >= 43.5
         assert box["x"] + box["width"] <= width
         assert box["y"] + box["height"] <= height
+
+
+def test_a_long_sitting_shows_each_card_once_and_asks_for_few_packs(page, learner):
+    make_cards(learner, 30)
+    jobs.run_waiting()
+    open_study(page)
+    shown, replies = [], []
+    for _ in range(7):
+        shown.append(question(page))
+        with page.expect_response(lambda r: '"answer"' in (r.request.post_data or "")) as reply:
+            answer(page, EASY)
+        replies.append(reply.value.json()["pack"])
+
+    assert shown == [f"Q{n}" for n in range(7)]
+    assert sum("cards" in pack for pack in replies) == 1
+    assert learner.reviews.count() == 7

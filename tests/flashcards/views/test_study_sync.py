@@ -7,8 +7,11 @@ import pytest
 from django.contrib.staticfiles import finders
 from django.utils import timezone
 
+from flashcards import jobs
 from flashcards.days import to_ms
 from flashcards.library.notes import update_note
+from flashcards.models import ArrivalLimit
+from flashcards.study.changes import collection_changed
 from flashcards.study.modes import HAND_SIZE
 from tests.belongings import all_rows
 from tests.factories import make_cards, make_note
@@ -35,6 +38,20 @@ def post(web, learner):
 
 def ids_of(response):
     return [card["id"] for card in response.json()["pack"]["cards"]]
+
+
+def test_a_pack_is_kept_only_until_a_limit_changes(post, learner):
+    first, second, *_rest = make_cards(learner, 5)
+    jobs.run_waiting()
+    version = post().json()["pack"]["version"]
+    assert post(answer(first), keep=version).json()["pack"] == {"kept": True}
+
+    ArrivalLimit.objects.create(learner=learner, new_per_day=2)
+    collection_changed(learner)
+
+    assert ids_of(post(answer(second), keep=version)) == []
+    jobs.run_waiting()
+    assert ids_of(post(keep=version)) == []
 
 
 def test_a_whole_batch_sent_twice_counts_once(post, learner):

@@ -15,6 +15,7 @@ export async function readStock() {
 export async function fetchPack(want, held) {
   const pack = await sync({ ...want, have: Object.keys(held?.parts ?? {}) });
   if (!pack) return null;
+  if (pack.kept) return held;
   const digests = pack.cards.flatMap(({ face, style }) => [face, style]);
   return { ...pack, parts: Object.fromEntries(digests.map((key) => [key, pack.parts[key] ?? held.parts[key]])) };
 }

@@ -9,6 +9,9 @@ const PATIENCE_MS = 2500;
 const UNDO_WITHIN_MS = 6 * 3_600_000;
 // Tomorrow's cards that one "Study more" brings forward when there is no network.
 const AHEAD_CARDS = 20;
+// Fresh cards cost the server three times what an answer does, so a pack lasts a few answers.
+const ANSWERS_PER_PACK = 5;
+const PACK_KEPT_MS = 120_000;
 
 const withPayloads = (pack) =>
   pack && {
@@ -23,11 +26,13 @@ export class CardSource extends EventTarget {
   #began = null;
   #journal = [];
   #live = null;
+  #liveMs = 0;
   #stock = null;
   #stranded = true;
   #queued = null;
   #running = null;
   #more = false;
+  #mayKeep = false;
 
   constructor(scope) {
     super();
@@ -104,7 +109,7 @@ export class CardSource extends EventTarget {
   }
 
   minutesLeft(held) {
-    if (!this.#stranded) return this.#live.minutes;
+    if (!this.#stranded) return Math.max(0, this.#live.minutes - this.#sincePack.length * this.#live.minutes_per_card);
     const beyond = this.#fallback ? 0 : (this.#live?.beyond ?? 0);
     return (held + beyond) * (this.#pack?.minutes_per_card ?? 0);
   }
@@ -115,20 +120,34 @@ export class CardSource extends EventTarget {
   }
 
   // Calls made while one is under way share a single further request.
-  refresh() {
+  refresh({ mayKeep = false } = {}) {
+    this.#mayKeep = mayKeep && (this.#mayKeep || !this.#queued);
     this.#queued ??= Promise.allSettled([this.#running]).then(() => {
       this.#queued = null;
-      return (this.#running = this.#fetch());
+      return (this.#running = this.#fetch(this.#mayKeep));
     });
     return this.#queued;
   }
 
-  async #fetch() {
-    const want = { query: this.#scope, began_ms: this.#began, more: this.#more };
+  get #sincePack() {
+    return this.#journal.filter(({ seq }) => seq > this.#live.through);
+  }
+
+  // Not near the end of the day's work, where each answer's time decides what is left.
+  get #packWillDo() {
+    if (this.#stranded || this.#more || this.#scope.mode || !this.#live.beyond) return false;
+    const since = this.#sincePack;
+    const onlyAnswers = since.length && since.every(({ type }) => type === "answer");
+    return onlyAnswers && since.length < ANSWERS_PER_PACK && now() - this.#liveMs < PACK_KEPT_MS;
+  }
+
+  async #fetch(mayKeep) {
+    const keep = mayKeep && this.#packWillDo ? this.#live.version : "";
+    const want = { query: this.#scope, began_ms: this.#began, more: this.#more, keep };
     this.#more = false;
     const pack = await fetchPack(want, this.#live);
     this.#stranded = !pack;
-    this.#live = withPayloads(pack) ?? this.#live;
+    if (pack && pack !== this.#live) [this.#live, this.#liveMs] = [withPayloads(pack), now()];
     this.#began = this.#live?.began_ms ?? null;
     this.dispatchEvent(new Event("change"));
   }
@@ -185,6 +204,6 @@ export class CardSource extends EventTarget {
   record(change, local) {
     const { entry, stored } = record(change, local);
     this.#journal.push(entry);
-    stored.then(() => this.refresh());
+    stored.then(() => this.refresh({ mayKeep: true }));
   }
 }
