@@ -5,6 +5,13 @@ from django.apps import AppConfig
 # Importing these registers their jobs, panels, search terms and backup sections.
 REGISTERING_MODULES: list[str] = [
     "landmarks.backup",
+    "landmarks.timeline.backup",
+    "landmarks.timeline.bursts",
+    "landmarks.timeline.graph",
+    "landmarks.timeline.offers",
+    "landmarks.timeline.terms",
+    "landmarks.calendars.importing",
+    "landmarks.calendars.refreshing",
 ]
 
 

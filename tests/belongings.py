@@ -17,8 +17,11 @@ from flashcards.library.media import add_media
 from flashcards.models import DaysOff, Exam, Job
 from flashcards.study.answering import answer_card
 from flashcards.transfer.parcels import store_parcel
+from recommender.related.links import judge
 from tests.factories import make_note
+from tests.landmarks.events import make_event
 from tests.recommender.tags.furniture import furnish_tags
+from tests.sharing import furnish_sharing
 
 SECRET = "zqxsecret"
 FILE_NAME = "picture.png"
@@ -35,9 +38,11 @@ def furnish(learner):
     answer = answer_card(learner=learner, card_id=card.pk, answer_id=uuid4(), grade=1, now=now)
     binned = make_note(learner, f"{SECRET} binned", deck=card.deck.name)
     furnish_tags(learner, note, card.deck, SECRET)
+    kin = make_note(learner, f"{SECRET} linked", deck=card.deck.name)
     table = ContentFile(f"{SECRET},{SECRET}".encode())
     parcel = store_parcel(learner=learner, name=f"{SECRET}.csv", file=table)
     soon = now.date() + timedelta(days=20)
+    event = make_event(learner, f"{SECRET} trip", now.date() - timedelta(days=3), location=SECRET)
     return {
         "deck_id": card.deck_id,
         "note_id": note.pk,
@@ -59,6 +64,11 @@ def furnish(learner):
         ).pk,
         "savedsearch_id": learner.saved_searches.create(name=SECRET, query=SECRET).pk,
         "parcel_id": parcel.pk,
+        "calendar_id": event.calendar_id,
+        "event_id": event.pk,
+        "goal_id": learner.goals.create(text=SECRET, first_set_at=now, set_at=now).pk,
+        "note_link_id": judge(learner=learner, note_id=note.pk, other_id=kin.pk, related=True).pk,
+        **furnish_sharing(learner, card.deck, SECRET),
         "job_id": Job.objects.create(
             owner=learner, kind="import", state="failed", message=SECRET, arguments={"name": SECRET}
         ).pk,

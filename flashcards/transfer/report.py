@@ -26,11 +26,14 @@ class Report:
     deck_id: int | None = None
     """The deck that holds all the new cards, if one does."""
     proposed_minutes: int | None = None
+    onward: tuple[str, str] | None = None
+    """The URL name and the label of a link to what came in, when that is not cards."""
 
     def as_json(self) -> dict[str, Any]:
         return {
             "counts": [{"label": label, "count": n} for label, n in self.counts.items() if n],
             "notices": [{"reason": why, **asdict(notice)} for why, notice in self.notices.items()],
             "deck_id": self.deck_id,
+            "onward": self.onward,
             "proposed_minutes": self.proposed_minutes,
         }

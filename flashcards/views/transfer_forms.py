@@ -25,7 +25,9 @@ ROLES = {
 class UploadForm(forms.Form):
     file = forms.FileField(
         label=_("File"),
-        help_text=_("Anki (.apkg, .colpkg), CSV, text, Excel, Mnemosyne, or a Cairn backup."),
+        help_text=_(
+            "Anki (.apkg, .colpkg), CSV, text, Excel, Mnemosyne, a Cairn backup, or a calendar."
+        ),
     )
     progress = forms.BooleanField(
         label=_("Keep the progress and history in it"), required=False, initial=True

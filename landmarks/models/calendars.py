@@ -1,12 +1,21 @@
+from datetime import date, datetime
+
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import F, Q
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from flashcards.days import from_ms
 from flashcards.models import Learner
+from landmarks.reading.records import FIRST_DATE, LAST_DATE
 
 LANDMARK_FROM = 0.5
 """The memorability from which an event counts as a landmark."""
+_DAY_RANGE = [
+    MinValueValidator(FIRST_DATE.toordinal() - 1),
+    MaxValueValidator(LAST_DATE.toordinal() + 1),
+]
 
 
 class Calendar(models.Model):
@@ -80,8 +89,8 @@ class Event(models.Model):
     end_ms = models.BigIntegerField()
     all_day = models.BooleanField(default=False)
     # The ordinals of the learner's dates that it touches, both included.
-    first_day = models.IntegerField()
-    last_day = models.IntegerField()
+    first_day = models.IntegerField(validators=_DAY_RANGE)
+    last_day = models.IntegerField(validators=_DAY_RANGE)
     recurring = models.BooleanField(default=False)
     # The rest of what the model reads, as a `reading.records.Details` in JSON.
     details = models.TextField(default="{}")
@@ -111,6 +120,18 @@ class Event(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("event", args=[self.pk])
+
+    @property
+    def start(self) -> datetime:
+        return from_ms(self.start_ms)
+
+    @property
+    def end(self) -> datetime:
+        return from_ms(self.end_ms)
+
+    @property
+    def dates(self) -> tuple[date, date]:
+        return date.fromordinal(self.first_day), date.fromordinal(self.last_day)
 
     @property
     def is_landmark(self) -> bool:

@@ -17,7 +17,7 @@ EXAMPLES_SHOWN = 5
 
 
 class Command(LearnerCommand):
-    help = "Import a package, a table, a Mnemosyne database or a backup."
+    help = "Import a package, a table, a Mnemosyne database, a backup or a calendar."
     requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:

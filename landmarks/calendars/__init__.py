@@ -1,0 +1,1 @@
+"""Use cases for calendars, events and labels."""

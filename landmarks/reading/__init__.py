@@ -1,0 +1,1 @@
+"""iCalendar files and public holidays, as plain occurrences. No Django."""
