@@ -5,9 +5,10 @@ from django.apps import AppConfig
 # Importing these registers their jobs, panels, search terms and backup sections.
 REGISTERING_MODULES: list[str] = [
     "recommender.decks.own_decks",
-    "recommender.decks.telling",
+    "recommender.decks.views",
     "recommender.edits",
     "recommender.habits.views",
+    "recommender.related.wiring",
     "recommender.tags.backup",
     "recommender.tags.training",
     "recommender.tags.views",
