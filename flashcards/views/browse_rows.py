@@ -73,5 +73,5 @@ def _flag(flag: int) -> str:
     if not flag:
         return ""
     label = _("%s flag") % Flag(flag).label
-    mark = '<span class="flag-{}" role="img" aria-label="{}" title="{}">{}</span>'
+    mark = '<span data-flag="{}" role="img" aria-label="{}" title="{}">{}</span>'
     return format_html(mark, flag, label, label, icon("flag"))
