@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test bench lint
+.PHONY: run test test-postgres bench lint
 
 run: .venv/.ready-to-run
 	$(BIN)/cairn serve $(ARGS)
 
 test: .venv/.ready-to-develop
 	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+
+test-postgres: .venv/.ready-to-develop
+	$(BIN)/python -m tests.services.servers $(BIN)/pytest -n auto --maxprocesses 4 -m database $(ARGS)
 
 bench: .venv/.ready-to-develop
 	$(BIN)/python -m benchmarks $(ARGS)
