@@ -9,7 +9,7 @@ from pathlib import Path
 import benchmarks
 from benchmarks.harness import Bench, Row
 
-_SUPPORT = {"__main__", "collection", "harness", "school"}
+_SUPPORT = {"__main__", "collection", "harness", "library_site", "school"}
 
 
 def main() -> None:

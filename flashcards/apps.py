@@ -13,6 +13,8 @@ JOB_MODULES = [
     "flashcards.stats.summaries",
     "flashcards.library.bin",
     "flashcards.search.index",
+    "flashcards.sharing.groups",
+    "flashcards.sharing.pooling",
     "flashcards.study.replanning",
     "flashcards.study.strain",
     "flashcards.study.training",

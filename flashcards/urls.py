@@ -12,6 +12,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("flashcards.views.media")),
     path("", include("flashcards.views.plan")),
     path("", include("flashcards.views.preferences")),
+    path("", include("flashcards.views.sharing")),
     path("", include("flashcards.views.stats")),
     path("", include("flashcards.views.study_offline")),
     path("", include("flashcards.views.transfer")),

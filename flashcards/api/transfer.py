@@ -68,7 +68,8 @@ class Transfer(views.APIView):
     @extend_schema(responses=TransferSerializer)
     def get(self, request: Request, job_id: int) -> Response:
         """An import or export: its progress and, once done, its report or file."""
-        jobs = learner_of(request).jobs.filter(kind__in=(imports.IMPORT, exports.EXPORT))
+        kinds = (imports.IMPORT, exports.EXPORT)
+        jobs = imports.file_transfers(learner_of(request)).filter(kind__in=kinds)
         return Response(TransferSerializer(jobs.get(pk=job_id)).data)
 
 

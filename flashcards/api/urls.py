@@ -9,6 +9,7 @@ _reference = csp_update({"style-src": [SELF, UNSAFE_INLINE]})(
 )
 
 urlpatterns: list[URLPattern | URLResolver] = [
+    path("", include("flashcards.api.sharing")),
     path("", include("flashcards.api.study")),
     path("", _reference, name="api-docs"),
     path("", include("flashcards.api.finding")),

@@ -14,7 +14,7 @@ from flashcards.bulk import chunks, insert_rows
 from flashcards.errors import Refused
 from flashcards.library.cards import own_note_ids
 from flashcards.library.decks import deck_and_children, ensure_deck
-from flashcards.library.watching import announce_notes
+from flashcards.library.watching import announce_notes, decks_binned
 from flashcards.models import BinnedTag, Card, Deck, Deletion, Job, Learner, Note, NoteTag, Review
 from flashcards.models.library import subtree
 from flashcards.search.sql import among, own_cards
@@ -92,6 +92,7 @@ def bin_deck(*, learner: Learner, deck: Deck, now: datetime) -> Deletion:
     deletion = learner.deletions.create(label=deck.name, deleted_at=now)
     deck_and_children(learner, deck).update(deletion=deletion)
     learner.cards.filter(deck__in=deletion.deck_set.all()).update(deletion=deletion)
+    decks_binned.send(Deck, learner=learner, decks=deletion.deck_set.all())
     _bin_emptied_notes(deletion)
     collection_changed(learner)
     return deletion

@@ -109,7 +109,9 @@ def rename_deck(*, learner: Learner, deck: Deck, name: str, merge: bool = False)
 
 
 def describe_deck(*, learner: Learner, deck: Deck, description: str) -> None:
-    learner.decks.filter(pk=deck.pk).update(description=description)
+    for own in learner.decks.filter(pk=deck.pk):
+        own.description = description
+        own.save(update_fields=["description"])
 
 
 def _move(learner: Learner, deck: Deck, name: str) -> None:
@@ -126,6 +128,7 @@ def _move(learner: Learner, deck: Deck, name: str) -> None:
 def _absorb(survivor: Deck, other: Deck) -> None:
     other.cards.update(deck=survivor)
     other.exams.update(deck=survivor)
+    other.subscriptions.update(deck=survivor)
     # A merge must not be a way round an admin's limit.
     if not ArrivalLimit.objects.filter(deck=survivor).exists():
         ArrivalLimit.objects.filter(deck=other).update(deck=survivor)

@@ -15,12 +15,15 @@ from django.utils.translation import gettext
 from flashcards.bulk import chunks
 from flashcards.models import Card, Deck, Learner, MediaFile, NoteTag, NoteType
 from flashcards.models.library import name_key
-from flashcards.rendering import RenderedCard, Side, render_card
+from flashcards.rendering import NoteTypeLike, RenderedCard, Side, render_card
 from flashcards.rendering.latex import other_format
 from flashcards.rendering.media import names_in_helper
 from flashcards.rendering.styles import native_style
 
 _HELPER_BYTES_READ = 500_000
+
+# Gives those of the named files that it has.
+FileSource = Callable[[Iterable[str]], dict[str, MediaFile]]
 
 
 class SidePayload(TypedDict):
@@ -78,7 +81,7 @@ def card_payloads(*, learner: Learner, cards: Iterable[Card]) -> list[CardPayloa
         )
         for card in cards
     ]
-    return _payloads(learner, showings)
+    return _payloads(showings, partial(own_files, learner), media_url)
 
 
 def preview_payloads(
@@ -91,26 +94,55 @@ def preview_payloads(
     deck: Deck | None = None,
 ) -> list[CardPayload]:
     """The cards that a note would have; neither it nor its type need be saved."""
-    return _payloads(learner, [_showing(note_type, fields, tags, n, deck) for n in ordinals])
+    showings = [_showing(note_type, fields, tags, n, deck) for n in ordinals]
+    return _payloads(showings, partial(own_files, learner), media_url)
 
 
-def media_url(file: MediaFile) -> str:
-    return f"/media/{quote(file.name, safe='')}?v={file.sha1[:12]}"
+def foreign_payloads(
+    *,
+    note_type: NoteTypeLike,
+    fields: Sequence[str],
+    tags: Sequence[str],
+    ordinals: Iterable[int],
+    files: FileSource,
+    address_of: Callable[[MediaFile], str],
+) -> list[CardPayload]:
+    """The cards of someone else's note, which can show no file but those in `files`."""
+    showings = [_showing(note_type, fields, tags, n, None) for n in ordinals]
+    return _payloads(showings, files, address_of)
+
+
+def media_url(file: MediaFile, under: str = "/media/") -> str:
+    return f"{under}{quote(file.name, safe='')}?v={file.sha1[:12]}"
 
 
 def media_urls(learner: Learner, names: Iterable[str]) -> dict[str, str]:
-    return {name: media_url(file) for name, file in _files(learner, names).items()}
+    files = _files(partial(own_files, learner), names)
+    return {name: media_url(file) for name, file in files.items()}
 
 
-def _files(learner: Learner, names: Iterable[str]) -> dict[str, MediaFile]:
+def own_files(learner: Learner, names: Iterable[str]) -> dict[str, MediaFile]:
+    return {f.name: f for part in chunks(names) for f in learner.media.filter(name__in=part)}
+
+
+def files_needed(source: FileSource, names: Iterable[str]) -> dict[str, MediaFile]:
+    """A sandboxed or offline card has only the files listed, so those of its helpers count too."""
+    wanted = set(names)
+    wanted.update(filter(None, [other_format(name) for name in wanted]))
+    files = _files(source, wanted)
+    return files | _files(source, chain.from_iterable(map(_brought_by, files.values())))
+
+
+def _files(source: FileSource, names: Iterable[str]) -> dict[str, MediaFile]:
     """Names are literal, but some generators percent-encode them as a browser would need."""
     names = {name for name in names if "\0" not in unquote(name)}
-    files = {
-        file.name: file
-        for spellings in chunks(names | {unquote(name) for name in names})
-        for file in learner.media.filter(name__in=spellings)
-    }
+    files = source(names | {unquote(name) for name in names})
     return {name: file for name in names if (file := files.get(name) or files.get(unquote(name)))}
+
+
+def _brought_by(file: MediaFile) -> list[str]:
+    is_helper = file.name.endswith((".css", ".js"))
+    return _used_by_helper(file.name, file.storage_path) if is_helper else []
 
 
 @lru_cache(maxsize=256)
@@ -123,7 +155,7 @@ def _used_by_helper(name: str, storage_path: str) -> list[str]:
 
 
 def _showing(
-    note_type: NoteType,
+    note_type: NoteTypeLike,
     fields: Sequence[str],
     tags: Sequence[str],
     ordinal: int,
@@ -160,24 +192,18 @@ def _tags_shown(cards: list[Card]) -> dict[int, list[str]]:
     return tags
 
 
-def _payloads(learner: Learner, showings: list[_Showing]) -> list[CardPayload]:
+def _payloads(
+    showings: list[_Showing], source: FileSource, address_of: Callable[[MediaFile], str]
+) -> list[CardPayload]:
     rendered = [showing.render() for showing in showings]
     wanted = {name for card in rendered for name in card.media}
-    wanted.update(filter(None, [other_format(name) for name in wanted]))
-    files = _files(learner, wanted)
-    absent = wanted - files.keys()
-    # A sandboxed or offline card has only the files listed, so those of its helpers count too.
-    brings = {
-        name: _used_by_helper(name, file.storage_path)
-        for name, file in files.items()
-        if name.endswith((".css", ".js"))
-    }
-    files |= _files(learner, chain.from_iterable(brings.values()))
+    files = files_needed(source, wanted)
+    absent = {*wanted, *filter(None, map(other_format, wanted))} - files.keys()
     payloads = []
     for showing, card in zip(showings, rendered, strict=True):
         card = _with_latex_drawn(showing, card, absent)
-        used = chain(card.media, *(brings.get(name, ()) for name in card.media))
-        urls = {name: media_url(files[name]) for name in used if name in files}
+        used = chain(card.media, *(_brought_by(files[n]) for n in card.media if n in files))
+        urls = {name: address_of(files[name]) for name in used if name in files}
         payloads.append(_payload(showing, card, urls))
     return payloads
 

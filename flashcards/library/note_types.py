@@ -67,7 +67,7 @@ def copy_note_type(*, learner: Learner, original: NoteType, name: str, now: date
         templates=original.templates,
         css=original.css,
         sort_field=original.sort_field,
-        options={key: value for key, value in original.options.items() if key != "stock"},
+        options={k: v for k, v in original.options.items() if k not in ("stock", "copy_of")},
         modified_ms=to_ms(now),
     )
 

@@ -12,6 +12,8 @@ from flashcards.models import Learner
 # more than write a row or enqueue a job. The first also has `note_ids`.
 notes_changed = Signal()
 connections_changed = Signal()
+# Sent with `learner` and `decks`, inside the transaction that puts those in the bin.
+decks_binned = Signal()
 
 
 def announce_notes(learner: Learner, note_ids: Collection[int] | None = None) -> None:

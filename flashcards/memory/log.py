@@ -38,6 +38,7 @@ class ReviewLog:
     note: Ints
     deck: Ints
     seed_days: Floats
+    pooled_difficulty: Floats
 
     def __post_init__(self) -> None:
         if len({len(getattr(self, column.name)) for column in fields(self)}) > 1:
@@ -57,6 +58,7 @@ class ReviewLog:
         note: ArrayLike = UNKNOWN,
         deck: ArrayLike = UNKNOWN,
         seed_days: ArrayLike = np.nan,
+        pooled_difficulty: ArrayLike = 0.0,
     ) -> Self:
         """Build a log from lists or scalars, with the optional columns unknown."""
         shape = np.shape(time_ms)
@@ -75,6 +77,7 @@ class ReviewLog:
             note=ints(note),
             deck=ints(deck),
             seed_days=floats(seed_days),
+            pooled_difficulty=floats(pooled_difficulty),
         )
 
     def __len__(self) -> int:

@@ -4,7 +4,7 @@ The summary follows fixed rules, the same for every learner, so a log is summari
 many weights are tried on it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +26,7 @@ MERIT = np.array([0, -1.0, -0.3, 0, 0.3])
 
 
 class History(NamedTuple):
-    """All zeros for a new card."""
+    """All zeros for a new card, but for any `difficulty` that other people's answers suggest."""
 
     base: Floats  # A rough strength in days, which the learner's weights correct.
     difficulty: Floats
@@ -65,10 +65,11 @@ def history_after(before: History, answers: Answers) -> History:
     delay_days, grade, slowness, passed, spacing = answers
     new, failed, merit = before.base == 0, ~passed, MERIT[grade]
     hardened = 0.997 * np.maximum(before.difficulty + HARDENING[grade] * (1 - before.difficulty), 0)
+    first_difficulty = np.maximum(FIRST_DIFFICULTY[grade] + before.difficulty, 0)
     lapse = spacing * failed
     return History(
         base=np.where(new, FIRST_BASE[grade], _base_after(before, answers)),
-        difficulty=np.where(new, FIRST_DIFFICULTY[grade], hardened),
+        difficulty=np.where(new, first_difficulty, hardened),
         age=before.age + delay_days,
         answers=before.answers + 1,
         passes=before.passes + spacing * passed,
@@ -114,6 +115,13 @@ def seeded_memories(interval_days: Floats) -> Memories:
     return np.where(known[:, None], np.column_stack([days, *history]), 0.0)
 
 
+def with_pooled(before: History, pooled_difficulty: Floats) -> History:
+    """A card that has been answered has taken it in already."""
+    return before._replace(
+        difficulty=np.where(before.base == 0, pooled_difficulty, before.difficulty)
+    )
+
+
 def pack(memories: Memories) -> list[bytes]:
     """The bytes to store, one item per card."""
     rows = np.ascontiguousarray(memories, dtype="<f8")
@@ -121,8 +129,13 @@ def pack(memories: Memories) -> list[bytes]:
     return packed
 
 
-def unpack(stored: Iterable[bytes | memoryview]) -> Memories:
+def unpack(
+    stored: Iterable[bytes | memoryview], pooled_difficulty: Sequence[float] = ()
+) -> Memories:
     """The memories of several cards. Empty bytes stand for a new card."""
     new = bytes(8 * WIDTH)
     rows = np.frombuffer(b"".join([row or new for row in stored]), dtype="<f8")
-    return rows.reshape(-1, WIDTH).astype(np.float64)
+    memories = rows.reshape(-1, WIDTH).astype(np.float64)
+    if any(pooled_difficulty):
+        memories.T[1:] = with_pooled(History(*memories.T[1:]), np.array(pooled_difficulty))
+    return memories

@@ -13,7 +13,14 @@ import numpy as np
 
 from flashcards.memory.context import Context
 from flashcards.memory.log import DAY_MS, Floats, Ints, ReviewLog
-from flashcards.memory.state import WIDTH, Answers, History, history_after, seeded_memories
+from flashcards.memory.state import (
+    WIDTH,
+    Answers,
+    History,
+    history_after,
+    seeded_memories,
+    with_pooled,
+)
 from flashcards.memory.strength import FEATURES, Features, features, limited
 
 # Cards handled at once, few enough for the intermediate arrays to stay in the processor's cache.
@@ -89,10 +96,12 @@ def trace(log: ReviewLog, latest_answers: int | None = None) -> Trace:
     delay_days = (time_ms - time_ms[previous]) / DAY_MS
     history = np.zeros((WIDTH - 1, len(counts)))
     table = np.empty((len(FEATURES), len(log)), dtype=np.float32)
-    is_test = wanted[row]
+    is_test, any_pooled = wanted[row], log.pooled_difficulty.any()
     age_days, answers_so_far = np.empty((2, len(log)))
     for steps, cards in _batches(round_starts):
         before = History(*history[:, cards])
+        if any_pooled:
+            before = with_pooled(before, log.pooled_difficulty[row[steps]])
         answers = Answers.of(delay_days[steps], grade[steps], slowness[steps], before)
         after = history_after(before, answers)
         table[:, steps] = features(before, answers, after)

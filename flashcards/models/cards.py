@@ -44,6 +44,8 @@ class Card(Importable, Binnable):
     suspended = models.BooleanField(default=False)
     buried_until_ms = models.BigIntegerField(default=0, db_default=0)
     flag = models.PositiveSmallIntegerField(choices=Flag, default=Flag.NONE)
+    # On a shared card, what other people's answers add to the difficulty that it starts from.
+    pooled_difficulty = models.FloatField(default=0, db_default=0)
 
     # From here to `lapses`, everything follows from the review log.
     phase = models.PositiveSmallIntegerField(choices=Phase, default=Phase.NEW)

@@ -1,6 +1,7 @@
 """Published decks, the copies that follow them, and groups."""
 
 import secrets
+from collections.abc import Iterable
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -9,7 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from flashcards.models.learners import Learner
-from flashcards.models.library import Deck
+from flashcards.models.library import Deck, MediaFile
 from flashcards.models.planning import Exam
 
 MOST_STARS = 5
@@ -32,6 +33,10 @@ class Group(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("group", args=[self.pk])
+
+    @property
+    def link_path(self) -> str:
+        return reverse("join-group", args=[self.code])
 
 
 class Membership(models.Model):
@@ -68,7 +73,7 @@ class Publication(models.Model):
     subscriber_count = models.PositiveIntegerField(default=0)
     rating_count = models.PositiveIntegerField(default=0)
     star_total = models.PositiveIntegerField(default=0)
-    # The title, description and topics, folded for searching.
+    # The title and topics, then on a second line the description, folded for searching.
     search_text = models.TextField(blank=True, editable=False)
 
     class Meta:
@@ -81,6 +86,15 @@ class Publication(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("publication", args=[self.pk])
+
+    @property
+    def link_path(self) -> str:
+        return reverse("publication-link", args=[self.link])
+
+    @property
+    def origin(self) -> str:
+        """Marks its copies. An id alone would be another deck's on a site that a backup goes to."""
+        return f"{self.pk}-{self.published_at.timestamp():.6f}"
 
     @property
     def stars(self) -> float | None:
@@ -108,10 +122,10 @@ class Edition(models.Model):
     """With its `SharedNote`s, all that others can read of a deck, as it was last published."""
 
     publication = models.OneToOneField(Publication, models.CASCADE, primary_key=True)
+    # The commonest words on its cards, folded for searching. First, so that a search reads no more.
+    words = models.TextField(blank=True)
     # The plain text of notes from all through the deck, a line each.
     sample = models.TextField(blank=True)
-    # The commonest words on its cards, folded for searching.
-    words = models.TextField(blank=True)
     # The fields of `NoteTypeRecord`s and of `DeckRecord`s, whose names leave out the deck's own.
     note_types = models.JSONField(default=list)
     decks = models.JSONField(default=list)
@@ -120,6 +134,15 @@ class Edition(models.Model):
 
     def __str__(self) -> str:
         return f"Edition of {self.publication_id}"
+
+    def files(self, names: Iterable[str] | None = None) -> dict[str, MediaFile]:
+        """Unsaved rows for those of the names that it lists, or for all."""
+        author, listed = self.publication.owner_id, self.media
+        return {
+            name: MediaFile(owner_id=author, name=name, sha1=listed[name][0], size=listed[name][1])
+            for name in (listed if names is None else names)
+            if name in listed
+        }
 
 
 class SharedNote(models.Model):
@@ -132,13 +155,13 @@ class SharedNote(models.Model):
     note_type = models.BigIntegerField()
     content = models.TextField()
     tags = models.TextField(blank=True)
-    # [[ordinal, deck], ...]
+    # Each card's deck, by `sharing.parts.card_key`.
     cards = models.JSONField()
     position = models.BigIntegerField()
     added_in = models.PositiveIntegerField()
     changed_in = models.PositiveIntegerField()
     removed = models.BooleanField(default=False, db_default=False)
-    # What it was in editions that a copy may still be at: see `sharing.editions.Wording`.
+    # What it was in editions that a copy may still be at: see `sharing.parts.Wording`.
     earlier = models.JSONField(null=True)
 
     class Meta:
@@ -170,7 +193,7 @@ class Subscription(models.Model):
     version = models.PositiveIntegerField(default=0)
     # The next delivery also brings back what they have deleted.
     wants_all = models.BooleanField(default=True)
-    # Where the author's note types, decks and files are in this learner's collection.
+    # The note types and decks as they were given, renamed files, and what the last changes were.
     places = models.JSONField(default=dict)
 
     class Meta:

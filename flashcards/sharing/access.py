@@ -1,8 +1,8 @@
 """Who may see which publication."""
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from flashcards.models import Learner, Publication, Subscription
+from flashcards.models import Learner, Membership, Publication, Subscription
 
 
 def standing_publications() -> QuerySet[Publication]:
@@ -27,3 +27,25 @@ def visible_publications(learner: Learner) -> QuerySet[Publication]:
 def for_listing(publications: QuerySet[Publication]) -> QuerySet[Publication]:
     """With all that `sharing/entry.html` shows, in two queries."""
     return publications.annotate(author=F("owner__user__username")).prefetch_related("topics")
+
+
+def following(subscriptions: QuerySet[Subscription]) -> QuerySet[Subscription]:
+    """Those that the author's changes still reach: `visible_publications`, from the other side."""
+    in_group = Membership.objects.filter(
+        owner=OuterRef("owner"), group__publications=OuterRef("publication")
+    )
+    by_link = Q(link=F("publication__link")) & ~Q(link="")
+    return subscriptions.filter(
+        Q(publication__on_site=True) | Q(Exists(in_group)) | by_link,
+        Exists(standing_publications().filter(pk=OuterRef("publication"))),
+        active=True,
+        deck__isnull=False,
+        owner__user__is_active=True,
+    )
+
+
+def find_publication(learner: Learner, *, publication_id: int = 0, link: str = "") -> Publication:
+    """By its link or its id. Raises `Publication.DoesNotExist` for one that they may not see."""
+    if link:
+        return for_listing(standing_publications()).exclude(link="").get(link=link)
+    return for_listing(visible_publications(learner)).get(pk=publication_id)

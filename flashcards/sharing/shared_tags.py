@@ -2,11 +2,9 @@
 
 from django.db.models import Count, Min, Q
 
+from flashcards.memory.pooling import FEWEST_CONTRIBUTORS
 from flashcards.models import Learner, Note, NoteTag, SharedNote, Subscription
 from flashcards.sharing.access import visible_publications
-
-# With fewer, what is pooled could be traced to a person.
-FEWEST_CONTRIBUTORS = 5
 
 
 def shared_tags(*, learner: Learner, note_id: int) -> dict[str, int]:

@@ -22,6 +22,7 @@ from flashcards.study.log import (
 from flashcards.study.memories import (
     MEMORY_COLUMNS,
     days_since_review,
+    memories_of,
     memory_columns,
     mind_of,
     recall_now,
@@ -100,7 +101,7 @@ def _schedule(learner: Learner, card: Card, answer: Review, now: datetime) -> No
     mind, calendar = mind_of(learner), learner.calendar
     today, day = calendar.today(now), calendar.day_of(answer.time_ms)
     plan = plan_in_force(learner, today).plan
-    before, delay = unpack([card.memory or b""]), days_since_review(card, answer.time_ms)
+    before, delay = memories_of([card]), days_since_review(card, answer.time_ms)
     # From the same preview that labelled the buttons, so the interval is the one that was shown.
     outcomes = leitner.outcomes(
         plan,

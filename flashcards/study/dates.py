@@ -41,7 +41,7 @@ def save_exam(
     if day != exam.date:
         if day.toordinal() <= today:
             raise Refused(_("Choose a date after today, so that there is time to prepare."))
-        _check_not_too_far(day, today)
+        check_not_too_far(day, today)
         if sum(other != exam for other in coming_exams(learner, today)) >= MOST_EXAMS:
             raise Refused(_("The plan can hold %d coming exams at most.") % MOST_EXAMS)
     exam.deck = learner.decks.get(pk=deck.pk) if deck else None
@@ -82,7 +82,7 @@ def save_days_off(
         raise Refused(_("Those days have passed. The plan allows for missed days by itself."))
     if (last - first).days >= LONGEST_BREAK_DAYS:
         raise Refused(_("Days off can last a year at most."))
-    _check_not_too_far(last, today)
+    check_not_too_far(last, today)
     if days_off_id is None and coming_days_off(learner, today).count() >= MOST_BREAKS:
         raise Refused(_("The plan can hold %d coming breaks at most.") % MOST_BREAKS)
     off.first, off.last, off.title = first, last, title[:LONGEST_TITLE]
@@ -104,7 +104,7 @@ def coming_days_off(learner: Learner, today: int) -> QuerySet[DaysOff]:
     return learner.days_off.filter(last__gte=date.fromordinal(today)).order_by("first", "pk")
 
 
-def _check_not_too_far(day: date, today: int) -> None:
+def check_not_too_far(day: date, today: int) -> None:
     if day.toordinal() > today + FURTHEST_YEARS * 366:
         raise Refused(_("That is more than %d years away. Check the year.") % FURTHEST_YEARS)
 

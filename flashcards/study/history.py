@@ -1,6 +1,6 @@
 """From entries of the review log to the history that the recall model reads."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
@@ -43,8 +43,13 @@ def load_history(entries: QuerySet[Review], cards: QuerySet[Card]) -> ReviewLog:
     card = Coalesce("card", -2 - Coalesce("former_card", 0))
     columns = [card, *(column.name for column in fields(Entries)[1:])]
     rows = numeric_columns(entries.filter(kind__in=_SHAPES_MEMORY).order_by("time_ms"), *columns)
-    ids, notes, decks = numeric_columns(cards, "pk", "note", "deck").astype(np.int64)
-    return as_history(Entries(*rows), card_ids=ids, note_ids=notes, deck_ids=decks)
+    about = numeric_columns(cards, "pk", "note", "deck", "pooled_difficulty")
+    (ids, notes, decks), pooled = about[:3].astype(np.int64), about[3]
+    log = as_history(Entries(*rows), card_ids=ids, note_ids=notes, deck_ids=decks)
+    if not pooled.any():
+        return log
+    place = _look_up(log.card, ids, np.arange(len(ids)))
+    return replace(log, pooled_difficulty=np.where(place == UNKNOWN, 0, pooled[place]))
 
 
 def as_history(entries: Entries, *, card_ids: Ints, note_ids: Ints, deck_ids: Ints) -> ReviewLog:

@@ -1,12 +1,12 @@
 """A learner's recall model, and the memories that it keeps on their cards."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from flashcards.bulk import rows_where
 from flashcards.days import DAY_MS
-from flashcards.memory import Context, Memories, RecallModel, Replay, pack
+from flashcards.memory import Context, Memories, RecallModel, Replay, pack, unpack
 from flashcards.models import Card, Learner, MemoryFit
 
 MEMORY_COLUMNS = ["memory", "strength", "difficulty", "last_review_ms"]
@@ -24,6 +24,10 @@ def mind_of(learner: Learner) -> Mind:
     [fit] = rows_where(MemoryFit, "owner_id = %s", learner.pk) or [MemoryFit(owner=learner)]
     model = RecallModel.from_dict(fit.parameters or {})
     return Mind(fit, model, Context.from_dict(fit.context or {}))
+
+
+def memories_of(cards: Sequence[Card]) -> Memories:
+    return unpack([card.memory or b"" for card in cards], [c.pooled_difficulty for c in cards])
 
 
 def memory_columns(

@@ -10,11 +10,11 @@ import numpy as np
 from flashcards import leitner
 from flashcards.bulk import rows_by_id
 from flashcards.days import DAY_MS, to_ms
-from flashcards.memory import Grade, RecallModel, unpack
+from flashcards.memory import Grade, RecallModel
 from flashcards.models import Card, Deck, Learner, Note, NoteType
 from flashcards.study.candidates import ordered_ids
 from flashcards.study.exams import exam_days, planned_exams
-from flashcards.study.memories import days_since_review, mind_of
+from flashcards.study.memories import days_since_review, memories_of, mind_of
 from flashcards.study.workload import Workload
 
 
@@ -91,7 +91,7 @@ def _outcomes(
     exams = planned_exams(work.learner, work.plan, work.day)
     exam_day = exam_days(work.learner, exams, [card.pk for card in cards])
     about = np.array([(c.pk, c.deck_id, exam_day.get(c.pk, leitner.NO_EXAM)) for c in cards])
-    memories = unpack(card.memory or b"" for card in cards)
+    memories = memories_of(cards)
     phase, delay = np.array([card.phase for card in cards]), np.array(delays)
     roots: list[list[Outcome]] = [[] for _ in cards]
     level = roots

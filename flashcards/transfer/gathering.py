@@ -1,7 +1,7 @@
 """A learner's cards as plain records, for an export."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import cache, partial
 from typing import Any
@@ -16,6 +16,7 @@ from flashcards.days import DAY_MS, to_ms
 from flashcards.exchange.anki.writer import DEFAULT_DECK_ID, distinct
 from flashcards.exchange.records import (
     DEFAULT_DECK,
+    FIELD_SEPARATOR,
     CardRecord,
     Collection,
     DeckRecord,
@@ -24,6 +25,7 @@ from flashcards.exchange.records import (
     NoteTypeRecord,
 )
 from flashcards.library.decks import deck_and_children
+from flashcards.library.display import files_needed, own_files
 from flashcards.models import Card, Deck, Learner, MediaFile, Note, NoteTag, Phase
 from flashcards.rendering import media_names
 from flashcards.transfer.merging import without_progress
@@ -93,8 +95,12 @@ def gather(
 
 
 def stored_files(learner: Learner) -> list[MediaFile]:
+    return list(filter(is_stored, learner.media.order_by("name")))
+
+
+def is_stored(file: MediaFile) -> bool:
     """Bytes lost from storage must not keep a learner from taking the rest."""
-    return [f for f in learner.media.order_by("name") if default_storage.exists(f.storage_path)]
+    return default_storage.exists(file.storage_path)
 
 
 def stored_chunks(media: MediaFile) -> Iterator[bytes]:
@@ -171,17 +177,34 @@ def _anki_state(kept: str | None, phase: int, reps: int, days: int) -> tuple[int
 def _gather_media(
     learner: Learner, collection: Collection, *, only_used: bool
 ) -> list[MediaRecord]:
-    files = stored_files(learner)
-    if only_used and files:
-        sides = [
-            t[side]
-            for one in collection.note_types
-            for t in one.templates
-            for side in ("front", "back")
-        ]
-        code = "\n".join([*sides, *(one.css for one in collection.note_types)])
-        markup = [code, *(note.fields for note in collection.notes)]
-        used = {name for text in markup for name in media_names(text)}
-        # A script may load a template's files in ways that no parser would find.
-        files = [f for f in files if f.name in used or (f.name[0] == "_" and f.name in code)]
+    if only_used:
+        contents = (note.fields for note in collection.notes)
+        files = list(filter(is_stored, files_used(learner, collection.note_types, contents)))
+    else:
+        files = stored_files(learner)
     return [MediaRecord(file.name, partial(stored_chunks, file)) for file in files]
+
+
+def files_used(
+    learner: Learner, note_types: Iterable[NoteTypeRecord], contents: Iterable[str]
+) -> list[MediaFile]:
+    """Those that these types and notes show, with those that their scripts and styles load."""
+    if not learner.media.exists():
+        return []
+    parts = [
+        text
+        for one in note_types
+        for text in (one.css, *(t[side] for t in one.templates for side in ("front", "back")))
+    ]
+    code, names = "\n".join(parts), {name for text in parts for name in media_names(text)}
+    # As in <img src="{{Picture}}">, where the field holds only a name.
+    fields_are_names = any("{{" in name for name in names)
+    for content in contents:
+        names.update(media_names(content))
+        if fields_are_names:
+            names.update(field for field in content.split(FIELD_SEPARATOR) if len(field) < 256)
+    # A script may load a template's files in ways that no parser would find.
+    helpers = learner.media.filter(name__startswith="_").values_list("name", flat=True)
+    names.update(name for name in helpers if name in code)
+    files = files_needed(partial(own_files, learner), names)
+    return sorted(set(files.values()), key=lambda file: file.name)

@@ -1,6 +1,7 @@
 """Merging a collection of records into a learner's."""
 
 from collections import Counter
+from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from functools import partial
@@ -57,38 +58,55 @@ def import_collection(
         renames = yield from stage(storing, marks[0], marks[1], _("Storing pictures and sounds"))
         follow_renames(collection, renames)
 
-        present = find_notes(learner, collection.notes)
-        in_use = Counter(
-            (note.note_type_id, present[note.guid].note_type_id)
-            for note in collection.notes
-            if note.guid in present
-        )
-        fits = (fits or {}) | fit_note_types(batch, collection.note_types, in_use, report)
-        _give_every_note_a_card(collection, fits)
-        present_cards = find_cards([here.pk for here in present.values()])
-        _drop_foreign_cards(collection, present, present_cards, fits)
-
-        # numpy and SQLite each let go of the interpreter, so together they use two cores.
-        with ThreadPoolExecutor(1) as helper:
-            mind = (mind_of(learner).model, learner.calendar, to_ms(now))
-            past = helper.submit(read_past, collection.cards, collection.reviews, *mind)
-            adding = import_notes(batch, collection.notes, present, fits, report)
-            note_ids = yield from stage(adding, marks[1], marks[2], _("Adding notes"))
-            cards, known = _place_cards(batch, collection, note_ids, fits, present_cards)
-        history = not_yet_logged(learner, past.result().history, cards.ids)
-        importing = CardImport(batch, cards, past.result(), history, now)
-        yield from stage(importing.add_cards(), marks[2], marks[3], _("Adding cards"))
-        logging = write_history(batch, history, cards.ids, all_hidden=not known)
-        yield from stage(logging, marks[3], marks[4], _("Adding your history"))
-        updated = yield from stage(importing.log_arrivals(known), marks[4], 1, _("Finishing"))
-
-        report.counts[labels.CARDS_ADDED] += len(importing.new)
-        report.counts[labels.CARDS_UPDATED] += updated
-        report.counts[labels.REVIEWS_ADDED] += len(history.reviews)
-        report.proposed_minutes = usual_minutes(learner, history)
-        batch.at_publication(partial(_settle_in, learner, report))
-    report.deck_id = _common_deck(learner, set(cards.deck_ids))
+        deck_ids = yield from add_records(batch, collection, fits or {}, report, now, marks[1:])
+    report.deck_id = _common_deck(learner, deck_ids)
     return report
+
+
+def add_records(
+    batch: HiddenBatch,
+    collection: Collection,
+    fits: dict[int, Fit],
+    report: Report,
+    now: datetime,
+    marks: Sequence[float],
+) -> Generator[tuple[float, str], None, set[int]]:
+    """All but the media. Returns the decks that the cards are in.
+
+    `marks` are the job's progress before the notes, cards, history and arrivals are written.
+    """
+    learner = batch.learner
+    present = find_notes(learner, collection.notes)
+    in_use = Counter(
+        (note.note_type_id, present[note.guid].note_type_id)
+        for note in collection.notes
+        if note.guid in present
+    )
+    fits = fits | fit_note_types(batch, collection.note_types, in_use, report)
+    _give_every_note_a_card(collection, fits)
+    present_cards = find_cards([here.pk for here in present.values()])
+    _drop_foreign_cards(collection, present, present_cards, fits)
+
+    # numpy and SQLite each let go of the interpreter, so together they use two cores.
+    with ThreadPoolExecutor(1) as helper:
+        mind = (mind_of(learner).model, learner.calendar, to_ms(now))
+        past = helper.submit(read_past, collection.cards, collection.reviews, *mind)
+        adding = import_notes(batch, collection.notes, present, fits, report)
+        note_ids = yield from stage(adding, marks[0], marks[1], _("Adding notes"))
+        cards, known = _place_cards(batch, collection, note_ids, fits, present_cards)
+    history = not_yet_logged(learner, past.result().history, cards.ids)
+    importing = CardImport(batch, cards, past.result(), history, now)
+    yield from stage(importing.add_cards(), marks[1], marks[2], _("Adding cards"))
+    logging = write_history(batch, history, cards.ids, all_hidden=not known)
+    yield from stage(logging, marks[2], marks[3], _("Adding your history"))
+    updated = yield from stage(importing.log_arrivals(known), marks[3], 1, _("Finishing"))
+
+    report.counts[labels.CARDS_ADDED] += len(importing.new)
+    report.counts[labels.CARDS_UPDATED] += updated
+    report.counts[labels.REVIEWS_ADDED] += len(history.reviews)
+    report.proposed_minutes = usual_minutes(learner, history)
+    batch.at_publication(partial(_settle_in, learner, report))
+    return set(cards.deck_ids)
 
 
 def without_progress(collection: Collection) -> None:

@@ -17,6 +17,8 @@ from flashcards.transfer.report import Report
 
 # In the options of a type made up for a table's rows; the real one replaces it when it comes.
 STAND_IN = "stand_in"
+# In the options of a subscriber's copy of an author's type, which goes on following that one.
+COPY_OF = "copy_of"
 TYPE_UPDATED = gettext_noop("Updated a note type")
 
 
@@ -63,7 +65,7 @@ def fit_note_types(
     """
     present = {note_type.pk: note_type for note_type in batch.learner.note_types}
     names = {note_type.name for note_type in present.values()}
-    by_look = {_look(note_type): note_type for note_type in present.values()}
+    by_look = {_look(one): one for one in present.values() if COPY_OF not in one.options}
     earlier = {}
     for (record_id, type_id), _count in reversed(in_use.most_common()):
         if not present[type_id].options.get(STAND_IN):
@@ -78,7 +80,8 @@ def fit_note_types(
         elif same and (same.source_id == record.id or same.name.startswith(record.name)):
             fits[record.id] = Fit.exact(same)
         else:
-            fits[record.id] = Fit.exact(_create(batch, record, names))
+            with batch.writing():
+                fits[record.id] = Fit.exact(create_note_type(record, names, **batch.hidden))
     return fits
 
 
@@ -94,20 +97,20 @@ def _are_versions(present: NoteType, record: NoteTypeRecord) -> bool:
     return related and (present.kind == "standard") == (record.kind == "standard")
 
 
-def _create(batch: HiddenBatch, record: NoteTypeRecord, names: set[str]) -> NoteType:
+def create_note_type(record: NoteTypeRecord, names: set[str], **whose: int) -> NoteType:
+    """Under a name that is not among `names`, which it then joins."""
     name, copy = record.name, 1
     while name in names:
         copy += 1
         name = f"{record.name} ({copy})"
     names.add(name)
     same = ("kind", "fields", "templates", "css", "sort_field", "options", "modified_ms")
-    with batch.writing():
-        return NoteType.objects.create(
-            name=name,
-            source_id=record.id if record.id > 0 else None,
-            **{column: getattr(record, column) for column in same},
-            **batch.hidden,
-        )
+    return NoteType.objects.create(
+        name=name,
+        source_id=record.id if record.id > 0 else None,
+        **{column: getattr(record, column) for column in same},
+        **whose,
+    )
 
 
 def _merge(batch: HiddenBatch, note_type: NoteType, record: NoteTypeRecord, report: Report) -> Fit:
@@ -122,7 +125,8 @@ def _merge(batch: HiddenBatch, note_type: NoteType, record: NoteTypeRecord, repo
         note_type.css, note_type.modified_ms = record.css, record.modified_ms
     if _look(note_type) != before:
         report.notices.add(TYPE_UPDATED, note_type.name)
-        batch.at_publication(partial(_save, note_type, len(note_type.fields) - width, batch.number))
+        added = len(note_type.fields) - width
+        batch.at_publication(partial(save_grown, note_type, added, batch.number))
     if field_places == list(range(len(note_type.fields))):
         field_places = []
     return Fit(note_type, field_places, template_places if record.kind == "standard" else [])
@@ -155,7 +159,7 @@ def _merge_parts(
     return [places[index] for index in range(len(incoming))]
 
 
-def _save(note_type: NoteType, added_fields: int, batch_number: int) -> None:
+def save_grown(note_type: NoteType, added_fields: int, batch_number: int) -> None:
     note_type.save(update_fields=["fields", "templates", "css", "modified_ms"])
     if added_fields:
         padding = Value(FIELD_SEPARATOR * added_fields)

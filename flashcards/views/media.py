@@ -49,6 +49,10 @@ def media_response(request: HttpRequest, learner: Learner, name: str) -> HttpRes
     if "\x00" in name:
         raise Http404
     file = get_object_or_404(learner.media, name=unicodedata.normalize("NFC", name))
+    return file_response(request, file)
+
+
+def file_response(request: HttpRequest, file: MediaFile) -> HttpResponseBase:
     etag = f'"{file.sha1}"'
     response = get_conditional_response(request, etag=etag) or _content(request, file, etag)
     response["ETag"] = etag

@@ -39,7 +39,8 @@ def import_page(request: LearnerRequest) -> HttpResponse:
                 )
         except Refused as refusal:
             form.add_error(None, str(refusal))
-    recent = request.learner.jobs.filter(kind=imports.IMPORT).defer("result").order_by("-pk")
+    earlier = imports.file_transfers(request.learner).filter(kind=imports.IMPORT)
+    recent = earlier.defer("result").order_by("-pk")
     context = {"upload": upload, "paste": paste, "recent": recent[:RECENT_JOBS]}
     return render(request, "flashcards/transfer/import.html", context)
 
@@ -91,7 +92,7 @@ def _as_understood(parcel: Parcel, options: Options, preview: Preview) -> dict[s
 @require_safe
 def job_page(request: LearnerRequest, job_id: int) -> HttpResponse:
     kinds = (imports.IMPORT, exports.EXPORT)
-    job = get_object_or_404(request.learner.jobs, pk=job_id, kind__in=kinds)
+    job = get_object_or_404(imports.file_transfers(request.learner), pk=job_id, kind__in=kinds)
     if request.htmx and job.finished:
         return HttpResponseClientRefresh()
     result = job.result or {}
