@@ -112,14 +112,17 @@ class Site:
         }
         self._connection = http.client.HTTPConnection("127.0.0.1", port)
 
-    def request(self, path: str, body: object = None) -> bytes:
-        """A GET or, with a body, a POST of JSON."""
+    def request(self, path: str, body: object = None, method: str = "POST") -> bytes:
+        """A GET or, with a body, a POST: of a form if that is bytes, or else of JSON."""
         headers = self._as_program if path.startswith("/api/") else self._as_browser
         if body is None:
             self._connection.request("GET", path, headers=headers)
+        elif isinstance(body, bytes):
+            headers = {**headers, "Content-Type": "application/x-www-form-urlencoded"}
+            self._connection.request("POST", path, body, headers)
         else:
             headers = {**headers, "Content-Type": "application/json"}
-            self._connection.request("POST", path, json.dumps(body), headers)
+            self._connection.request(method, path, json.dumps(body), headers)
         response = self._connection.getresponse()
         content = response.read()
         if response.status >= 300:

@@ -17,6 +17,7 @@ _OTHER_FILES = [
     "flashcards/components.css",
     "flashcards/icons.svg",
     "flashcards/logo.svg",
+    "flashcards/palette.js",
     "flashcards/study/study.css",
     "flashcards/device/icon-192.png",
 ]

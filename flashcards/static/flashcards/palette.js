@@ -1,5 +1,5 @@
 // The command palette's list and keys. Loaded when it is first opened.
-import { toast } from "../flashcards/site.js";
+import { toast } from "./site.js";
 
 const dialog = document.getElementById("palette");
 const input = dialog.querySelector("input");
