@@ -6,13 +6,32 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
+
+from recommender.vectors import unit
 
 # In order of preference: the 8-bit model is a quarter of the size and twice as fast.
 _MODEL_FILES = ["onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx"]
 _MOST_TOKENS = 128
 _MOST_CHARACTERS = 1500
 _BATCH = 16
+_LEAST_READABLE = 0.2
+# A common word in each script. A model that has to spell it letter by letter has not learned the
+# script, and would report the likeness of spellings as one of meanings.
+_COMMON_WORDS = {
+    r"\p{scx=Arabic}": "الجامعة",
+    r"\p{Armenian}": "համար",
+    r"\p{Bengali}": "বাংলাদেশ",
+    r"\p{Cyrillic}": "человек",
+    r"\p{Devanagari}": "लेकिन",
+    r"\p{Georgian}": "საქართველო",
+    r"\p{Hangul}": "대한민국",
+    r"\p{Hebrew}": "ישראל",
+    r"\p{Hiragana}\p{Katakana}ー": "ありがとう",
+    r"\p{Tamil}": "மற்றும்",
+    r"\p{Thai}": "ประเทศ",
+}
 
 
 class ModelUnavailable(Exception):
@@ -33,18 +52,31 @@ class Embedder:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MOST_TOKENS)
         self.width: int = self._mean_states([self._tokenizer.encode("").ids]).shape[1]
+        unknown = "".join(script for script, word in _COMMON_WORDS.items() if not self._knows(word))
+        self._unread = regex.compile(f"[{unknown}\0]+")
+
+    def _knows(self, word: str) -> bool:
+        ids = self._tokenizer.encode(word, add_special_tokens=False).ids
+        return 2 * len(ids) <= len(word) and bool(self._tokenizer.decode(ids))
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """A row of length 1 for each text."""
-        tokens = [self._tokenizer.encode(text[:_MOST_CHARACTERS]).ids for text in texts]
+        """A row of length 1 for each text, or of zeros if the model can read hardly any of it."""
+        readable = [self._readable(text[:_MOST_CHARACTERS]) for text in texts]
+        tokens = [self._tokenizer.encode(text).ids for text in readable]
         rows = np.zeros((len(texts), self.width), np.float32)
         # Texts of like length share a batch, so that little of it is padding.
         order = np.argsort([len(ids) for ids in tokens], kind="stable")
         for start in range(0, len(order), _BATCH):
             batch = order[start : start + _BATCH]
             rows[batch] = self._mean_states([tokens[index] for index in batch])
-        rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
-        return rows
+        rows[[not text for text in readable]] = 0
+        return unit(rows)
+
+    def _readable(self, text: str) -> str:
+        known = self._unread.sub(" ", text)
+        # A stray year or abbreviation must not stand for a whole sentence.
+        enough = sum(map(str.isalnum, known)) > _LEAST_READABLE * sum(map(str.isalnum, text))
+        return known if enough else ""
 
     def _mean_states(self, tokens: list[list[int]]) -> NDArray[np.float32]:
         lengths = np.array([len(ids) for ids in tokens])

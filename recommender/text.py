@@ -26,6 +26,7 @@ _OPTIONAL_MARKS = regex.compile("[\u0300-\u036f\u0591-\u05bd\u0640\u064b-\u065f\
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _UNSPACED_RUN = regex.compile(f"{_UNSPACED}+")
 _HAN = regex.compile(r"\p{Han}")
+_SHORT_BUT_TELLING = regex.compile(r"\p{Han}|\p{L}\p{Lu}")
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*")
 _ASCII_GAPS = {code: " " for code in range(128) if not chr(code).isalnum()}
 
@@ -48,6 +49,16 @@ def words(text: str) -> list[str]:
     if text.isascii():
         return text.lower().translate(_ASCII_GAPS).split()
     return _WORD.findall(_UNSPACED_RUN.sub(_spaced, fold(text)))
+
+
+def spellings(text: str) -> dict[str, str]:
+    """The words that are worth showing to a reader, each as it is written, by its folded form."""
+    written = _WORD.findall(_UNSPACED_RUN.sub(_spaced, text))
+    return {
+        word.lower() if word.isascii() else fold(word): word
+        for word in written
+        if (len(word) > 2 and word[0].isalpha()) or _SHORT_BUT_TELLING.match(word)
+    }
 
 
 def _spaced(run: regex.Match[str]) -> str:

@@ -20,6 +20,7 @@ from flashcards.transfer.parcels import store_parcel
 from recommender.related.links import judge
 from tests.factories import make_note
 from tests.landmarks.events import make_event
+from tests.landmarks.history import furnish_timeline
 from tests.recommender.tags.furniture import furnish_tags
 from tests.sharing import furnish_sharing
 
@@ -66,6 +67,7 @@ def furnish(learner):
         "parcel_id": parcel.pk,
         "calendar_id": event.calendar_id,
         "event_id": event.pk,
+        **furnish_timeline(learner, event, card.deck, SECRET),
         "goal_id": learner.goals.create(text=SECRET, first_set_at=now, set_at=now).pk,
         "note_link_id": judge(learner=learner, note_id=note.pk, other_id=kin.pk, related=True).pk,
         **furnish_sharing(learner, card.deck, SECRET),

@@ -14,6 +14,7 @@ from flashcards.models.library import (
     NoteType,
     Tag,
 )
+from flashcards.models.look_alikes import LookAlikes
 from flashcards.models.planning import (
     ArrivalLimit,
     BacklogSample,
@@ -57,6 +58,7 @@ __all__ = [
     "Group",
     "Job",
     "Learner",
+    "LookAlikes",
     "MediaFile",
     "Membership",
     "MemoryFit",

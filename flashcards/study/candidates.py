@@ -1,18 +1,19 @@
 """The few cards from which the picker chooses."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from functools import reduce
 from operator import or_
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from flashcards.bulk import as_sql, chunks, fetch
 from flashcards.leitner import Candidate, pick
 from flashcards.leitner.picker import APART
-from flashcards.models import Card, Exam, Phase
+from flashcards.models import Card, Exam, LookAlikes, Phase
+from flashcards.models.look_alikes import listed_ids
 from flashcards.study.counts import (
     ANSWERED,
     AVAILABLE,
@@ -25,7 +26,8 @@ from flashcards.study.exams import covered_by
 from flashcards.study.workload import Workload
 
 _COLUMNS = "id", "note_id", "deck_id", "phase", "due_ms", "position"
-_SELECT = f"SELECT {', '.join(_COLUMNS)} FROM flashcards_card"
+_LOOK_ALIKES = "SELECT others FROM flashcards_lookalikes WHERE note_id = flashcards_card.note_id"
+_SELECT = f"SELECT {', '.join(_COLUMNS)}, ({_LOOK_ALIKES}) AS others FROM flashcards_card"
 _ANSWERED_NOTES = f"""
     SELECT (SELECT note_id FROM flashcards_card WHERE id = answer.card_id) {ANSWERED}
     ORDER BY time_ms DESC LIMIT 500
@@ -64,6 +66,7 @@ def ordered_ids(work: Workload, exams: list[Exam], *, now_ms: int, count: int) -
 class _Source:
     def __init__(self, work: Workload, exams: list[Exam], skip: frozenset[int]) -> None:
         self.work, self.skip = work, skip
+        self._note_of: dict[int, int] = {}
         self.parameters = day_parameters(work.learner, work.day)
         self.for_exam = reduce(or_, map(covered_by, exams)) if exams else None
         search = work.scope.cards
@@ -88,7 +91,7 @@ class _Source:
         return list({**{row[0]: _candidate(row) for row in rows}, **found}.values())
 
     def new(self, count: int, answered_notes: list[int]) -> Iterator[Candidate]:
-        """Each deck's share. A note's later cards wait for another day, if others can go first."""
+        """Each deck's share. Siblings and look-alikes wait for another day, if others can go."""
         work = self.work
         shares = {pk: min(count, share) for pk, share in work.left.new.items() if share}
         wanted = {
@@ -103,11 +106,11 @@ class _Source:
         for row in sorted(rows, key=lambda row: (row[5], row[0])):
             by_deck[row[2]].setdefault(row[0], _candidate(row))
         for pk, found in by_deck.items():
-            seen = Counter(frozenset({note}) for note in set(answered_notes))
+            seen = Counter[Hashable](set(answered_notes))
             turns = {}
             for card in found.values():
-                turns[card] = not card.for_exam, seen[card.groups]
-                seen[card.groups] += 1
+                turns[card] = not card.for_exam, sum(seen[note] for note in card.groups)
+                seen[self._note_of[card.id]] += 1
             yield from sorted(turns, key=turns.__getitem__)[: shares[pk]]
 
     def _for_exam(self, cards: QuerySet[Card], count: int) -> dict[int, Candidate]:
@@ -115,10 +118,14 @@ class _Source:
         return {row[0]: replace(_candidate(row), for_exam=True) for row in rows}
 
     def _rows(self, cards: QuerySet[Card], count: int) -> list[Row]:
-        return self._unskipped(cards.values_list(*_COLUMNS)[: count + len(self.skip)])
+        others = LookAlikes.objects.filter(note=OuterRef("note")).values("others")
+        rows = cards.values_list(*_COLUMNS, Subquery(others))
+        return self._unskipped(rows[: count + len(self.skip)])
 
     def _unskipped(self, rows: Iterable[Row]) -> list[Row]:
-        return [row for row in rows if row[0] not in self.skip]
+        kept = [row for row in rows if row[0] not in self.skip]
+        self._note_of.update(row[:2] for row in kept)
+        return kept
 
     def _oldest(self, condition: str, count: int) -> list[Row]:
         if self.work.opened is not None:
@@ -152,5 +159,6 @@ class _Source:
 
 
 def _candidate(row: Row) -> Candidate:
-    pk, note_id, _deck_id, phase, due_ms, position = row
-    return Candidate(pk, phase, position if due_ms is None else due_ms / 1000, frozenset({note_id}))
+    pk, note_id, _deck_id, phase, due_ms, position, look_alikes = row
+    groups = frozenset([note_id, *listed_ids(look_alikes)])
+    return Candidate(pk, phase, position if due_ms is None else due_ms / 1000, groups)

@@ -15,6 +15,7 @@ from flashcards.days import to_ms
 from flashcards.errors import Refused
 from flashcards.library.display import card_payloads
 from flashcards.models import Card, Learner
+from flashcards.models.look_alikes import listed_ids
 from flashcards.search import find_cards
 from flashcards.study.modes import Hand, Request, mode_named, planned_hand
 from flashcards.study.queue import Outcome
@@ -82,7 +83,7 @@ def _pack(learner: Learner, hands: Sequence[Hand], have: frozenset[str], now: da
     today = calendar.today(now)
     dealt = [(today + n, hand, each) for n, hand in enumerate(hands) for each in hand.cards]
     payloads = card_payloads(learner=learner, cards=[each.card for _day, _hand, each in dealt])
-    siblings = _unsuspended_by_note({each.card.note_id for _day, _hand, each in dealt})
+    siblings, look_alikes = _kin_by_note({each.card.note_id for _day, _hand, each in dealt})
     parts, wording, cards = _Parts(have), _Wording(), []
     for (day, hand, each), payload in zip(dealt, payloads, strict=True):
         card = each.card
@@ -91,6 +92,7 @@ def _pack(learner: Learner, hands: Sequence[Hand], have: frozenset[str], now: da
             {
                 "id": card.pk,
                 "note": card.note_id,
+                "look_alikes": listed_ids(look_alikes.get(card.note_id)),
                 "deck": card.deck_id,
                 "flag": card.flag,
                 "day": day,
@@ -120,15 +122,17 @@ def _pack(learner: Learner, hands: Sequence[Hand], have: frozenset[str], now: da
     }
 
 
-def _unsuspended_by_note(note_ids: set[int]) -> dict[int, dict[int, int]]:
-    """Each note's cards, with the time until which each is buried."""
+def _kin_by_note(note_ids: set[int]) -> tuple[dict[int, dict[int, int]], dict[int, str | None]]:
+    """Each note's unsuspended cards with the time until which each is buried; its look-alikes."""
+    look_alikes: dict[int, str | None] = {}
     found: dict[int, dict[int, int]] = defaultdict(dict)
     for ids in chunks(note_ids):
         # The notes are the learner's already, and naming the owner sends SQLite the slow way.
         cards = Card.objects.filter(note__in=ids, suspended=False)
-        for note_id, pk, until_ms in cards.values_list("note", "pk", "buried_until_ms"):
-            found[note_id][pk] = until_ms
-    return found
+        columns = "note", "pk", "buried_until_ms", "note__look_alikes__others"
+        for note_id, pk, until_ms, others in cards.values_list(*columns):
+            found[note_id][pk], look_alikes[note_id] = until_ms, others
+    return found, look_alikes
 
 
 class _Parts:

@@ -5,6 +5,10 @@ from recommender.models.decks import OwnWords as OwnWords
 from recommender.models.habits import Habits as Habits
 from recommender.models.notes import NoteEdit as NoteEdit
 from recommender.models.notes import NoteEmbedding as NoteEmbedding
+from recommender.models.related import GraphPiece as GraphPiece
+from recommender.models.related import LikelyDuplicate as LikelyDuplicate
+from recommender.models.related import NoteLink as NoteLink
+from recommender.models.related import StoredGraph as StoredGraph
 from recommender.models.tags import DeckTag as DeckTag
 from recommender.models.tags import DistinctTags as DistinctTags
 from recommender.models.tags import TagDismissal as TagDismissal

@@ -3,7 +3,7 @@
 // A card is due on its `day`. One that is being learned also has `due_ms`. Each of its four
 // `outcomes` waits `seconds` or `days`, and may hold the `next` four.
 const AGAIN = 1;
-// As many cards as the server puts between two of one note.
+// As many cards as the server puts between two of one note, or two look-alikes.
 const APART = 5;
 
 export const dayOf = (pack, ms) => pack.today + pack.day_ends.filter((end) => end <= ms).length;
@@ -40,7 +40,7 @@ export function inOrder(cards, { ms, today, recent }) {
 
 function bringForwardUnrelated(cards, recent) {
   for (let avoided = recent; avoided.length; avoided = avoided.slice(1)) {
-    const index = cards.findIndex((card) => avoided.every(({ note }) => note !== card.note));
+    const index = cards.findIndex((card) => avoided.every(({ note }) => note !== card.note && !card.look_alikes?.includes(note)));
     if (index >= 0) return cards.unshift(...cards.splice(index, 1));
   }
 }

@@ -1,0 +1,74 @@
+"""What updating and rebuilding share: the worker's graphs in memory, and writing results."""
+
+from collections.abc import Collection, Iterable, Iterator
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Q
+
+from flashcards.bulk import chunks, insert_rows
+from flashcards.library.cards import own_note_ids
+from flashcards.models import Learner
+from flashcards.study.look_alikes import keep_apart
+from recommender.models.related import LikelyDuplicate
+from recommender.related.core.building import restore
+from recommender.related.core.cells import Cell
+from recommender.related.core.graph import Graph
+from recommender.related.core.likeness import Pair
+from recommender.related.core.records import Verdicts
+from recommender.related.shelf import read_cell, read_contents, read_piece
+from recommender.vectors import Bytes
+
+_NODES_KEPT, _GRAPHS_KEPT = 120_000, 16
+_ROWS_PER_STEP = 2000
+
+# Only a saving of time: by learner, a stored graph's stamp and that graph solved. Latest last.
+_solved: dict[int, tuple[UUID, Graph]] = {}
+
+
+def take_graph(learner: Learner, stamp: UUID) -> Graph:
+    """It leaves the bench, so that a job which fails leaves nothing half edited behind."""
+    if _solved.get(learner.pk, (None,))[0] == stamp:
+        return _solved.pop(learner.pk)[1]
+    _solved.pop(learner.pk, None)
+    contents = read_contents(stamp)
+    return restore(contents.index(read_cell), map(read_piece, contents.attributes))
+
+
+def keep_graph(learner: Learner, stamp: UUID, graph: Graph) -> None:
+    _solved.pop(learner.pk, None)
+    while _solved and (
+        len(_solved) >= _GRAPHS_KEPT
+        or len(graph.keys) + sum(len(kept.keys) for _stamp, kept in _solved.values()) > _NODES_KEPT
+    ):
+        del _solved[next(iter(_solved))]
+    _solved[learner.pk] = stamp, graph
+
+
+def cells_to_store(graph: Graph, numbers: Iterable[int]) -> list[tuple[int, Cell, Bytes]]:
+    return [(n, graph.cell(n), graph.attributes[graph.members(n)]) for n in numbers]
+
+
+def record_pairs(
+    learner: Learner, pairs: list[Pair], verdicts: Verdicts, instead_of: Collection[int] | None
+) -> Iterator[None]:
+    """Replace the look-alikes and duplicates of some notes or of all, in short transactions."""
+    likest = {(p.first, p.second): p for p in sorted(pairs, key=lambda pair: -pair.words)}
+    apart = [ends for ends in likest if verdicts.get(ends, True)]
+    yield from keep_apart(learner=learner, pairs=apart, instead_of=instead_of)
+
+    stored = learner.likely_duplicates.all()
+    if instead_of is not None:
+        stored = stored.filter(Q(first__in=instead_of) | Q(second__in=instead_of))
+    had = {(first, second): pk for pk, first, second in stored.values_list("pk", "first", "second")}
+    wanted = {ends for ends, pair in likest.items() if pair.is_duplicate}
+    for gone in chunks(had.keys() - wanted, _ROWS_PER_STEP):
+        LikelyDuplicate.objects.filter(pk__in=[had[ends] for ends in gone]).delete()
+        yield
+    for new in chunks(sorted(wanted - had.keys()), _ROWS_PER_STEP):
+        with transaction.atomic():
+            learner.lock()
+            present = set(own_note_ids(learner, {pk for ends in new for pk in ends}))
+            rows = [(learner.pk, *ends, likest[ends].words) for ends in new if present >= {*ends}]
+            insert_rows(LikelyDuplicate, ["owner_id", "first_id", "second_id", "likeness"], rows)
+        yield
