@@ -9,6 +9,7 @@ REGISTERING_MODULES: list[str] = [
     "landmarks.timeline.bursts",
     "landmarks.timeline.graph",
     "landmarks.timeline.offers",
+    "landmarks.timeline.panels",
     "landmarks.timeline.terms",
     "landmarks.calendars.importing",
     "landmarks.calendars.refreshing",

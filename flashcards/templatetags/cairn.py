@@ -34,7 +34,8 @@ def fixed_url(url_name: str) -> str:
 def tab(context: template.RequestContext, url_name: str, icon_name: str, label: str) -> SafeString:
     """A link of the main navigation, marked as current on its page and those below it."""
     url = fixed_url(url_name)
-    here = context.request.path
+    # A page outside the tabs names the one that it belongs under.
+    here = context.get("tab_path") or context.request.path
     current = here.startswith("/decks/" if url == "/" else url) or here == url
     return format_html(
         '<a href="{}" aria-current="{}">{}<span>{}</span></a>',

@@ -29,6 +29,7 @@ PAGES = {
     "library": ("decks", gettext_lazy("Library of shared decks")),
     "recommended": ("spark", gettext_lazy("Decks for you")),
     "groups": ("person", gettext_lazy("Groups")),
+    "timeline": ("clock", gettext_lazy("Timeline")),
     "import": ("upload", gettext_lazy("Import cards")),
     "sprint": ("clock", gettext_lazy("Timed sprint")),
     "new-deck": ("plus", gettext_lazy("New deck")),

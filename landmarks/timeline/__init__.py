@@ -1,0 +1,1 @@
+"""Study laid out along landmarks; docs/timeline.md describes it."""
