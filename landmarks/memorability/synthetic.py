@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from landmarks.memorability.features import Cases, describe, own_addresses
+from landmarks.memorability.features import Cases, describe, own_addresses, subject_for
 from landmarks.memorability.network import Labels
 from landmarks.reading.public_holidays import holidays_in
 from landmarks.reading.records import Attendee, Busy, Details, Occurrence, Response
@@ -100,7 +100,7 @@ class _Life:
         keeps = self.random.uniform(0.05, 0.5)
         for event in holidays_in(region, UTC, date(_START.year + _YEARS - 1, 1, 1)):
             if event.start >= _START:
-                great = event.title in ("Christmas Day", "New Year's Day", "Thanksgiving Day")
+                great = subject_for(event) == "feast"
                 yield event, self.random.random() < (0.8 if great else keeps)
 
     def _series(self, activity: dict[str, Any], taste: float) -> Iterator[tuple[Occurrence, bool]]:

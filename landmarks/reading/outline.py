@@ -90,19 +90,23 @@ def outline_of(content: bytes) -> Outline:
 
 
 def _lines(content: bytes) -> Iterator[str]:
-    if content[:2] in (b"\xff\xfe", b"\xfe\xff") or b"\0" in content[:4]:
-        content = _decoded(content).encode()
+    if b"\0" in content[:4]:
+        content = content.decode(_encoding(content), errors="replace").encode()
     # Unfolded before it is decoded, because a fold may split a character.
-    text = _CONTROLS.sub("", _decoded(_FOLD.sub(b"", content)).replace("\r", "\n"))
-    return (line[:_LONGEST_LINE].rstrip() for line in text.split("\n") if line)
+    lines = [line[:_LONGEST_LINE] for line in _FOLD.sub(b"", content).splitlines() if line]
+    # Line by line, since a feed in UTF-8 may hold a few titles that were pasted in as they came.
+    odd = {line for line in lines if line.decode(errors="ignore").encode() != line}
+    other = _encoding(b" ".join(sorted(line.partition(b":")[2] for line in odd))) if odd else ""
+    for line in lines:
+        text = line.decode(other if line in odd else "utf-8", errors="replace")
+        yield _CONTROLS.sub("", text).rstrip()
 
 
-def _decoded(content: bytes) -> str:
-    era = chardet.EncodingEra.MODERN_WEB
+def _encoding(content: bytes) -> str:
     found = chardet.detect(
-        content, encoding_era=era, max_bytes=len(content) + 1, prefer_superset=True
+        content, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
     )
-    return content.decode(found["encoding"] or "utf-8", errors="replace")
+    return found["encoding"] or "utf-8"
 
 
 def _begin(component: str, inside: list[str], outline: Outline) -> None:

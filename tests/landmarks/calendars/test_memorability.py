@@ -11,7 +11,7 @@ from landmarks.memorability.evaluation import simple_rule
 from landmarks.memorability.features import PROPERTIES, Cases, describe, own_addresses
 from landmarks.memorability.network import SEED_FILE, learn_network, seed_network
 from landmarks.memorability.personal import Model, personalise
-from landmarks.memorability.subjects import subject_of
+from landmarks.memorability.subjects import subject_of, words_of
 from landmarks.memorability.synthetic import Habits, synthetic_people
 from landmarks.reading.records import Attendee, Details, Occurrence
 from tests.landmarks.events import ics, vevent
@@ -110,8 +110,12 @@ def test_five_wrong_labels_cannot_wreck_the_model(people):
         before = Model(seed_network()).probabilities(person.cases)
         for worst in (np.argsort(before)[:5], np.argsort(before)[-5:]):
             wrong = personalise(seed_network(), person.cases[worst], before[worst] < 0.5)
-            flipped = (wrong.probabilities(person.cases) >= 0.5) != (before >= 0.5)
-            assert flipped.mean() < 0.1
+            after = wrong.probabilities(person.cases)
+            said = {word for title in person.cases[worst].titles for word in words_of(title)}
+            others = np.array([said.isdisjoint(words_of(title)) for title in person.cases.titles])
+            confident = others & (abs(before - 0.5) > 0.3)
+            assert ((after >= 0.5) == (before >= 0.5))[confident].all()
+            assert np.corrcoef(before[others], after[others])[0, 1] > 0.9
 
 
 def test_landmarks_are_found_with_no_labels_and_say_why(upload, listed, learner, web):

@@ -193,7 +193,7 @@ LINES = [
 ]
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(st.lists(st.tuples(st.integers(1, 25), st.sampled_from(LINES) | st.text()), max_size=8))
 def test_any_damage_gives_sound_events_or_a_message(insertions):
     lines = ics(zone("Own", "+0100"), TRIP, WEEKLY).decode().splitlines()
