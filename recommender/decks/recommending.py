@@ -98,6 +98,6 @@ def _worded(reason: Reason, sources: list[str]) -> str:
         Why.RESEMBLES: _("Like %(deck)s: %(words)s"),
         Why.SAME_PEOPLE: _("People who like %(deck)s also like this"),
         Why.POPULAR: _("Popular on this site"),
-        Why.UNTRIED: _("Something different, which few have tried"),
+        Why.UNTRIED: _("Few have tried this one yet"),
     }
     return sentences[reason.why] % parts

@@ -42,6 +42,6 @@ class Ipam:
 
 
 def _favouring(row: Chances, action: str) -> Chances:
-    """Scales the others down, and gives `action` what makes the row sum to 1 again."""
-    faded = {a: round(p * KEPT, 5) for a, p in row.items() if a != action and p > _FAINTEST}
-    return faded | {action: round(1 - sum(faded.values()), 5)}
+    """Scales the row down and gives `action` the share freed. What a row lacks of 1 is unseen."""
+    faded = {a: round(p * KEPT, 5) for a, p in row.items() if p > _FAINTEST}
+    return faded | {action: round(faded.get(action, 0) + 1 - KEPT, 5)}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from flashcards.models import LEVEL_SEPARATOR
@@ -11,6 +12,7 @@ from recommender.habits.commands import PAGES, Command, page_command
 
 # Pages that one passes through, or visits once, make poor suggestions.
 _NEVER_OFFERED = {"study", "settings", "bin", "changes", "import", "habits"}
+_LONGEST_NAME = 40
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,6 @@ def _continuing(work: Workload, deck_id: int) -> MainButton | None:
     seconds = sum(spent for pk, spent in busy.items() if pk in inside)
     if not seconds:
         return None
-    name = work.tree.rows[deck_id].name.split(LEVEL_SEPARATOR)[-1]
+    name = Truncator(work.tree.rows[deck_id].name.split(LEVEL_SEPARATOR)[-1]).chars(_LONGEST_NAME)
     label = _("Continue: %(deck)s, %(time)s") % {"deck": name, "time": minutes(seconds / 60)}
     return MainButton(Command(f"study:{deck_id}", "play", label), not inside.issuperset(busy))

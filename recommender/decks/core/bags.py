@@ -1,6 +1,7 @@
 """The words of a deck or of a goal, and how much each counts."""
 
 import math
+import re
 from collections import Counter
 
 from recommender.text import words
@@ -8,18 +9,22 @@ from recommender.text import words
 # A deck's few naming words then count for about as much as the many on its cards.
 _NAMING, _DESCRIBING, _ON_CARDS = 1.0, 0.5, 0.2
 MOST_GOAL_WORDS = 24
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 # A small library cannot show by itself that these are common.
 _EMPTY_WORDS = frozenset(
     words(
-        "a about all an and are as at be by can do does for from has have how i in into is it its "
-        "me my not of on or s so that the their this to was we what when which who why will with "
-        "you your card cards deck decks flashcards "
+        "a about after all also an and another any are as at be because been before between both "
+        "but by can could did do does each few for from had has have he her his how i if in into "
+        "is it its many may me more most much must my no not of on only or other out s she should "
+        "so some such than that the their them then there these they this those to up use used "
+        "very was we were what when where which while who why will with would you your "
+        "card cards deck decks flashcards notes "
         "de del des der die das du e el en et ein eine il la las le les los und un una une y"
     )
 )
 _WISHING_WORDS = frozenset(
-    words("become better get good improve know learn like need pass prepare study want would")
+    words("become better get good improve know learn like need pass prepare study want")
 )
 
 
@@ -27,9 +32,16 @@ def _telling_words(text: str) -> list[str]:
     return [word for word in words(text) if word not in _EMPTY_WORDS]
 
 
+def _is_a_symbol(word: str) -> bool:
+    """On a card, a number or a lone letter says nothing of the subject. In a name it may."""
+    return word.isdigit() or (len(word) == 1 and word.isascii())
+
+
 def deck_bag(*, names: str, description: str = "", cards: str = "") -> dict[str, float]:
     """`names` is its title and its tags."""
-    counts = Counter(_telling_words(cards))
+    # Deck names are often run together, as in "OrganicChemistry".
+    names = f"{names} {_HUMP.sub(' ', names)}"
+    counts = Counter(word for word in _telling_words(cards) if not _is_a_symbol(word))
     bag = {word: _ON_CARDS * min(3, 1 + math.log(count)) for word, count in counts.items()}
     for text, weight in (description, _DESCRIBING), (names, _NAMING):
         for word in dict.fromkeys(_telling_words(text)):

@@ -81,6 +81,9 @@ class Catalogue:
         """-1 for a word that no deck has."""
         return find(self.vocabulary, _encoded(words))
 
+    def starting_with(self, stem: str) -> range:
+        return range(*np.searchsorted(self.vocabulary, _encoded([stem, stem + "\U0010ffff"])))
+
     def rarities(self, places: Ints) -> Floats:
         rarities = np.full(len(places), _rarity(1, len(self)))
         rarities[places >= 0] = self.rarity[places[places >= 0]]

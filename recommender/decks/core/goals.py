@@ -8,10 +8,11 @@ import numpy as np
 
 from recommender.decks.core.content import Catalogue
 from recommender.decks.core.evidence import FEWEST_PEOPLE
-from recommender.decks.core.sparse import Floats
+from recommender.decks.core.sparse import Floats, Vector
 
 # A word with this weight in a deck is half way to being what the deck is about.
 _HALF_WAY = 0.1
+_KINDRED = 0.25
 
 
 def goal_catalogue(takings: Iterable[tuple[int, int, Iterable[str]]], decks: int) -> Catalogue:
@@ -55,10 +56,18 @@ class GoalMatch:
 def _meeting(words: Sequence[str], catalogue: Catalogue) -> Floats:
     met = np.zeros((len(words), len(catalogue)))
     for row, word in zip(met, words, strict=True):
-        # "verb" finds "verbs", and the other way round.
-        forms = {word, word + "s", word.removesuffix("s")} if len(word) > 3 else {word}
-        places = catalogue.places(forms)
-        for place in places[places >= 0]:
-            decks = catalogue.by_word.row(place)
-            row[decks.places] += decks.values
+        forms = _forms(word, catalogue)
+        weights = np.fromiter(forms.values(), np.float64)
+        row[:] = catalogue.by_word.mix(Vector(np.fromiter(forms, np.int64), weights))
     return met / (met + _HALF_WAY)
+
+
+def _forms(word: str, catalogue: Catalogue) -> dict[int, float]:
+    """By place: "verb" for "verbs" in full; "chemical" and "chem" for "chemistry" in part."""
+    same = {word, word + "s", word.removesuffix("s")} if len(word) > 3 else {word}
+    short = [word[:length] for length in range(4, len(word) - 3)]
+    kin = catalogue.starting_with(word[: max(5, len(word) - 4)]) if len(word) > 5 else range(0)
+    forms = dict.fromkeys([*kin, *catalogue.places(short).tolist()], _KINDRED)
+    forms |= dict.fromkeys(catalogue.places(same).tolist(), 1.0)
+    forms.pop(-1, None)
+    return forms

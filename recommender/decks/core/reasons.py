@@ -11,7 +11,7 @@ from recommender.decks.core.goals import GoalMatch
 from recommender.decks.core.sparse import Floats
 
 _WORDS_SHOWN = 3
-_FAINTEST_COSINE = 0.02
+_FAINTEST_COSINE = 0.03
 _PERSONAL_CROWD = ["like_minded", "regression", "recent_regression", "taken_nearby"]
 
 

@@ -110,6 +110,7 @@ def test_a_goal_ranks_decks_by_their_content(api, library):
     assert first(recommended(api))[0] == "JLPT N5 kanji"
     assert list(for_goal(api, "a verb")) == ["Spanish verbs"]
     assert list(for_goal(api, "水")) == ["JLPT N5 kanji"]
+    assert set(for_goal(api, "anatomical")) == {"Bones of the hand", "Muscles of the hand"}
     assert for_goal(api, "astrophysics") == {}
 
 

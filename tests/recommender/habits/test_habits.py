@@ -8,7 +8,7 @@ from django.utils import timezone
 from flashcards.library.bin import bin_deck
 from flashcards.models import Learner
 from recommender.habits.commands import PAGES
-from recommender.habits.history import hit_rates, record_action
+from recommender.habits.history import HitRates, hit_rates, record_action
 from recommender.models import Habits
 from tests.factories import make_cards
 
@@ -131,11 +131,8 @@ def test_only_pages_that_the_learner_chose_are_actions(web, learner, stranger):
 def test_hit_rates_are_of_predictions_made_beforehand(client, learner, site_admin, api):
     for action in ["plan", "stats", "plan"]:
         record_action(learner=learner, action=action, now=timezone.now())
-    # The first had no prediction. "stats" was unheard of, and "plan" led after it.
-    assert vars(hit_rates()) == {
-        "predictions": 2,
-        **dict.fromkeys(["ipam_top_1", "ipam_top_5", "frequent_top_1", "frequent_top_5"], 0.5),
-    }
+    # The first had no prediction. "stats" was unheard of, and "plan" was then second.
+    assert hit_rates() == HitRates(2, 0, 0.5, 0, 0.5)
 
     for action in ["stats", "browse", "plan"] * 30:
         assert api.post("/api/habits/actions/", {"action": action}).status_code == 204
