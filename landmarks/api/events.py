@@ -77,7 +77,9 @@ class EventQuerySerializer(serializers.Serializer[Any]):
 
 
 class EventLabelSerializer(serializers.Serializer[Any]):
-    label = serializers.BooleanField(allow_null=True, help_text="Null leaves it to the model.")
+    def get_fields(self) -> dict[str, Any]:
+        help_text = "Null leaves it to the model."
+        return {"label": serializers.BooleanField(allow_null=True, help_text=help_text)}
 
 
 class Events(generics.GenericAPIView[Event]):

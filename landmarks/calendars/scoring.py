@@ -49,7 +49,8 @@ class Library:
 def library_of(learner: Learner, besides: Sequence[Occurrence] = ()) -> Library:
     columns = (*COLUMNS, "pk", "calendar_id", "label", "probability", "reasons")
     ordered = learner.events.order_by(F("label").desc(nulls_last=True), "pk")
-    rows, copies = [], []
+    rows: list[Any] = []
+    copies: list[Any] = []
     held_by: dict[tuple[str, int, int], int] = {}
     for row in ordered.values_list(*columns, named=True):
         first = held_by.setdefault((row.title, row.start_ms, row.end_ms), row.calendar_id)

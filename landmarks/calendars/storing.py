@@ -46,7 +46,7 @@ def check_room(learner: Learner, more: int) -> None:
 
 def stored_text(calendar: Calendar) -> bytes | None:
     text = CalendarText.objects.filter(calendar=calendar).first()
-    return text and zlib.decompressobj().decompress(text.compressed, MOST_BYTES)
+    return zlib.decompressobj().decompress(text.compressed, MOST_BYTES) if text else None
 
 
 def keep_text(calendar: Calendar, text: bytes) -> None:

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 _WORDS: dict[str, str] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-SUBJECTS = (*_WORDS, "other")
+SUBJECTS = (*dict.fromkeys(name.split()[0] for name in _WORDS), "other")
 # From here on, scripts and pictures are written with no space between words.
 _UNSPACED = "\u1100"
 
@@ -33,7 +33,8 @@ def subject_of(title: str) -> str:
     text = " ".join(words_of(title))
     if not text:
         return "blank"
-    return next((name for name, words in _patterns().items() if words.search(text)), "other")
+    lists = (name for name, words in _patterns().items() if words.search(text))
+    return next(lists, "other").split()[0]
 
 
 @cache

@@ -24,7 +24,7 @@ def read_rule(text: str) -> vRecur:
         raise ValueError(text)
     if parts.get("COUNT", "").startswith("-"):
         del parts["COUNT"]
-    rule = vRecur.from_ical(";".join(f"{k}={v}" for k, v in parts.items() if k in _PARTS))
+    rule: vRecur = vRecur.from_ical(";".join(f"{k}={v}" for k, v in parts.items() if k in _PARTS))
     unit = parts.get("FREQ")
     positions = len(rule.get("BYSETPOS", ()))
     if (

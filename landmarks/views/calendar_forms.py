@@ -38,7 +38,7 @@ class HolidaysForm(forms.Form):
     def __init__(self, data: Any = None, *, country: str = "") -> None:
         from landmarks.reading.public_holidays import countries, parts_of
 
-        super().__init__(data)
+        super().__init__(data, initial={"country": country})
         parts = sorted(parts_of(country).items(), key=lambda pair: pair[1])
         fields: dict[str, Any] = self.fields
         fields["country"].choices = [("", _("Choose a country")), *countries().items()]
