@@ -34,7 +34,8 @@ def checked(field: "Field[Any, Any]", values: Sequence[Any]) -> Sequence[Any]:
         for value in given:
             _check_json(field, value)
         return values
-    if field.name == "time_zone" and not set(given) <= available_timezones():
+    blank = {""} if field.blank else set()
+    if field.name == "time_zone" and not set(given) - blank <= available_timezones():
         raise ValueError(field.name)
     if field.choices or isinstance(field, models.CharField):
         for value in set(given) - {""}:

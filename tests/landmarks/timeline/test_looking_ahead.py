@@ -1,6 +1,7 @@
 from datetime import date
 
 import pytest
+from django.core.management import call_command
 from django.utils import timezone
 
 from flashcards import jobs
@@ -10,7 +11,7 @@ from flashcards.study.planning import plan_in_force
 from landmarks.calendars.own_events import remove_event, save_event
 from landmarks.timeline.matching import DeckMatcher
 from tests.factories import make_note
-from tests.landmarks.events import make_event
+from tests.landmarks.events import ics, make_event, vevent
 
 JULY = date(2025, 7, 10)
 DECKS = [
@@ -56,9 +57,7 @@ def spanish(learner):
 
 
 def add(learner, title, start=JULY, end=None, **more):
-    event = save_event(learner=learner, title=title, start=start, end=end, **more)
-    jobs.run_waiting(owner=learner) if not event.subject else None
-    return event
+    return save_event(learner=learner, title=title, start=start, end=end, **more)
 
 
 def offered(api):
@@ -168,3 +167,32 @@ def test_nothing_is_offered_twice(learner, api):
         api.post(f"/api/offers/{event_id}/decline/")
 
     assert offered(api) == []
+
+
+def test_a_backup_keeps_pins_and_following(learner, stranger, api, spanish, tmp_path):
+    event = add(learner, "Spanish exam")
+    api.post(f"/api/offers/{event.pk}/accept/")
+    api.post("/api/anchors/", {"deck": spanish.pk, "event": event.pk})
+    path = tmp_path / "pins.zip"
+    call_command("export", path, "--user", "owner")
+
+    for _ in range(2):
+        call_command("import", path, "--user", "stranger")
+    anchor = stranger.anchors.get()
+    add(stranger, "Spanish exam", date(2025, 7, 20), event_id=anchor.event_id)
+
+    assert stranger.exams.values_list("deck", "date").get() == (anchor.deck_id, date(2025, 7, 20))
+    assert learner.exams.get().date == JULY
+
+
+def test_the_plan_follows_a_calendar_file_that_is_uploaded_again(learner, api, spanish, tmp_path):
+    def upload(day):
+        path = tmp_path / "term.ics"
+        path.write_bytes(ics(vevent("exam", "Examen: Spanish", f":{day}T090000Z")))
+        call_command("import", path, "--user", "owner")
+
+    upload("20250710")
+    api.post(f"/api/offers/{learner.events.get().pk}/accept/")
+    upload("20250717")
+
+    assert learner.exams.get().date == date(2025, 7, 17)
