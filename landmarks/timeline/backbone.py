@@ -15,6 +15,7 @@ from flashcards.models import Learner
 from flashcards.search.sql import among
 from flashcards.stats.progress import Work
 from flashcards.study.decks import DeckRow, DeckTree
+from flashcards.templatetags.cairn import span
 from landmarks.models import Event
 from landmarks.timeline.scales import Scale, Span
 
@@ -67,7 +68,7 @@ class Landmark:
 def backbone(
     learner: Learner, scale: Scale, spans: list[Span], work: Work | None, tree: DeckTree
 ) -> list[list[Landmark]]:
-    firsts, last = [span.first for span in spans], spans[-1].last
+    firsts, last = [each.first for each in spans], spans[-1].last
     reach = LONGEST_REPEATED_DAYS if scale is Scale.DAYS else 0
     rows: list[list[Landmark]] = [[] for _span in spans]
     events = _events(learner, tree, spans, reach)
@@ -144,8 +145,8 @@ def milestones(work: Work | None) -> Iterator[Landmark]:
             yield _milestone(title % intcomma(number), work.first_day + at, rounds[number])
     studied = np.flatnonzero(work.answers)
     for before in np.flatnonzero(np.diff(studied) > LONG_BREAK_DAYS):
-        back, away = int(studied[before + 1]), studied[before + 1] - studied[before] - 1
-        yield _milestone(_("Back after %d days away") % away, work.first_day + back, 0.7)
+        back, away = int(studied[before + 1]), int(studied[before + 1] - studied[before]) - 1
+        yield _milestone(_("Back after %s away") % span(away), work.first_day + back, 0.7)
 
 
 def _milestone(title: str, day: int, memorability: float) -> Landmark:

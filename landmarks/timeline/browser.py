@@ -124,7 +124,7 @@ def _usual_page(today: int, work: Work | None, hit_days: Ints | None) -> tuple[S
     if work is None or not work.answers.any():
         return Scale.MONTHS, today
     scale = scale_for(work.first_day, today)
-    return Scale.MONTHS if scale is Scale.YEARS else scale, today
+    return Scale.MONTHS if scale is Scale.YEARS and work.answers[-365:].any() else scale, today
 
 
 def _page_from(scale: Scale, day: int, today: int) -> int:
