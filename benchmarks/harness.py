@@ -68,7 +68,8 @@ class Install:
     @property
     def environment(self) -> dict[str, str]:
         own = {"CAIRN_DATA_DIR": str(self.folder), "DJANGO_SETTINGS_MODULE": "cairn.settings"}
-        return {**os.environ, **own}
+        # Embedding a large collection takes minutes, so a benchmark has to ask for it.
+        return {"CAIRN_EMBEDDING_MODEL": "none", **os.environ, **own}
 
     def cairn(self, *arguments: str) -> str:
         command = [sys.executable, "-m", "cairn", *arguments]

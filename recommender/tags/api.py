@@ -168,22 +168,20 @@ class TagProposals(generics.ListAPIView[TagProposal]):
     serializer_class = TagProposalSerializer
     queryset = TagProposal.objects.none()
 
-    def filter_queryset(self, queryset: Any) -> QuerySet[TagProposal]:
+    def filter_queryset(self, queryset: Any) -> QuerySet[TagProposal, Any]:
         review = _review(self.request, self.kwargs["deck_id"])
         return proposals.open_proposals(learner_of(self.request), review)
 
 
 class TagChoiceSerializer(Plain):
     note = serializers.IntegerField(min_value=0, max_value=LARGEST_ID)
-    tags = _names(help_text="Among those proposed. None rejects them all.")
+    tags = _names(help_text="Among those proposed. An empty list rejects them all.")
 
 
 class TagChoicesSerializer(Plain):
-    choices = serializers.ListField(
-        child=TagChoiceSerializer(),
-        max_length=1000,
-        required=False,
-        help_text="Without this, every note gets its likely tags.",
+    choices = serializers.ListField(child=TagChoiceSerializer(), max_length=1000, default=list)
+    likely = serializers.BooleanField(
+        default=False, help_text="Give all other notes their likely tags."
     )
 
 
@@ -192,11 +190,14 @@ class AcceptTags(views.APIView):
     def post(self, request: Request, deck_id: int) -> Response:
         """Add proposed tags, as one change that can be undone."""
         review, sent = _review(request, deck_id), validated(TagChoicesSerializer, request)
-        choices = {c["note"]: c["tags"] for c in sent["choices"]} if "choices" in sent else None
-        learner, now = learner_of(request), timezone.now()
-        return _changed(
-            proposals.accept_proposals(learner=learner, review=review, choices=choices, now=now)
+        change = proposals.accept_proposals(
+            learner=learner_of(request),
+            review=review,
+            choices={each["note"]: each["tags"] for each in sent["choices"]},
+            likely=sent["likely"],
+            now=timezone.now(),
         )
+        return _changed(change)
 
 
 class TagPairSerializer(Plain):

@@ -28,10 +28,13 @@ from recommender.tags.notes import decks_under, has_tags, links_of, read_posts, 
 from recommender.tags.recall import memory_of
 from recommender.tags.suggestions import Writing, dismissal, inherited_tags, recent_dismissals
 from recommender.text import note_text
+from recommender.vectors import Vectors
 
 PROPOSE = "propose-tags"
-# A tag is ticked for the learner from the first chance, and shown from the second.
-LIKELY, WORTH_SHOWING = 0.5, 0.1
+# The chances from which a tag is ticked, and shown. The ranker takes it that some known tag fits,
+# which a deck on a new subject belies, so a tag from other decks has to be surer.
+_LIKELY, _WORTH_SHOWING = 0.5, 0.1
+_LIKELY_FROM_ELSEWHERE, _WORTH_SHOWING_FROM_ELSEWHERE = 0.75, 0.25
 _PER_NOTE = 4
 # A job reads this many and then asks for another, so that other long work gets its turn.
 _NOTES_PER_JOB = 500
@@ -115,7 +118,7 @@ def _proposals(
             draft = replace(
                 post,
                 seconds=timezone.now().timestamp(),
-                vector=meaning_of(post.text) if post.vector is None else post.vector,
+                vector=_meaning(post),
                 shared=shared_tags(learner=learner, note_id=post.key),
             )
             found = suggest(
@@ -130,14 +133,26 @@ def _proposals(
             fresh = [name for name in phrases if name.casefold() not in dismissed[post.key]]
             if tags := _offered(found, fresh):
                 yield TagProposal(
-                    review=review, note_id=post.key, tags=tags, any_likely=tags[0]["likely"]
+                    review=review,
+                    note_id=post.key,
+                    tags=tags,
+                    any_likely=any(tag["likely"] for tag in tags),
                 )
+
+
+def _meaning(post: Draft) -> Vectors | None:
+    return meaning_of(post.text, wait_seconds=30) if post.vector is None else post.vector
 
 
 def _offered(found: list[Suggestion], phrases: list[str]) -> list[dict[str, Any]]:
     """Phrases that run through the deck help where no tag of the learner's is likely."""
-    kept = [each for each in found if each.chance >= WORTH_SHOWING and each.kind != Kind.PHRASE]
-    if not (kept and kept[0].chance >= LIKELY):
+    kept = [
+        each
+        for each in found
+        if each.kind != Kind.PHRASE
+        and each.chance >= (_WORTH_SHOWING if each.in_deck else _WORTH_SHOWING_FROM_ELSEWHERE)
+    ]
+    if not any(map(_is_likely, kept)):
         names = {each.name for each in kept}
         kept += [Suggestion(name, Kind.PHRASE, 0.0) for name in phrases[:2] if name not in names]
     return [
@@ -145,10 +160,14 @@ def _offered(found: list[Suggestion], phrases: list[str]) -> list[dict[str, Any]
             "name": each.name,
             "kind": each.kind,
             "chance": round(each.chance, 3),
-            "likely": each.chance >= LIKELY,
+            "likely": _is_likely(each),
         }
         for each in kept[:_PER_NOTE]
     ]
+
+
+def _is_likely(tag: Suggestion) -> bool:
+    return tag.chance >= (_LIKELY if tag.in_deck else _LIKELY_FROM_ELSEWHERE)
 
 
 @transaction.atomic
@@ -156,31 +175,30 @@ def accept_proposals(
     *,
     learner: Learner,
     review: TagReview,
-    choices: Mapping[int, Collection[str]] | None = None,
+    choices: Mapping[int, Collection[str]],
+    likely: bool = False,
     now: datetime,
 ) -> Change | None:
-    """Settles the notes in `choices`, by id, or else gives every note its likely tags.
+    """Settles the notes in `choices`, by id. With `likely`, all others get their likely tags.
 
     A likely tag that a choice leaves out counts as dismissed. None if no note gained a tag.
     """
     learner.lock()
     proposals = open_proposals(learner, review)
-    if choices is None:
-        likely = proposals.filter(any_likely=True).values_list("note", "tags")
-        chosen = {pk: [tag["name"] for tag in tags if tag["likely"]] for pk, tags in likely}
-    else:
-        chosen, dismissals = {}, []
-        for each in proposals.filter(among("note", choices)).select_related("note"):
-            wanted = chosen[each.note_id] = list(choices[each.note_id])
-            if not set(wanted) <= {tag["name"] for tag in each.tags}:
-                raise Refused(_("Those are not the tags that were proposed. Reload the page."))
-            writing = Writing(note_text(each.note.fields), note_id=each.note_id)
-            dismissals += [
-                dismissal(learner, writing, tag["name"], tag["kind"], now)
-                for tag in each.tags
-                if tag["likely"] and tag["name"] not in wanted
-            ]
-        TagDismissal.objects.bulk_create(dismissals)
+    sure = proposals.filter(any_likely=True).values_list("note", "tags") if likely else []
+    chosen = {pk: [tag["name"] for tag in tags if tag["likely"]] for pk, tags in sure}
+    dismissals = []
+    for each in proposals.filter(among("note", choices)).select_related("note"):
+        wanted = chosen[each.note_id] = list(choices[each.note_id])
+        if not set(wanted) <= {tag["name"] for tag in each.tags}:
+            raise Refused(_("Those are not the tags that were proposed. Reload the page."))
+        writing = Writing(note_text(each.note.fields), note_id=each.note_id)
+        dismissals += [
+            dismissal(learner, writing, tag["name"], tag["kind"], now)
+            for tag in each.tags
+            if tag["likely"] and tag["name"] not in wanted
+        ]
+    TagDismissal.objects.bulk_create(dismissals)
     # The others stay, hidden by their new tags, and so come back after an undo.
     review.proposals.filter(among("note", [pk for pk in chosen if not chosen[pk]])).delete()
     tags = {pk: names for pk, names in chosen.items() if names}

@@ -34,6 +34,7 @@ from recommender.tags.core.sampling import worth_remembering
 from recommender.tags.core.words import spoken
 from recommender.tags.notes import has_tags, links_of, read_posts, with_meanings
 from recommender.tags.recall import LEARN, stored_form
+from recommender.vectors import Vectors
 
 # Refit when the tagged notes have changed in number by a fifth, or by this many.
 _MOST_BETWEEN_FITS = 300
@@ -58,28 +59,27 @@ def learn(job: Job) -> jobs.Steps:
     learner = job.learner
     cursor = latest_edit(learner)
     created, tagged = _choose(learner)
-    history, posts = History(), list[Draft]()
+    names, posts = _stored_name_vectors(learner), list[Draft]()
     yield from _reading(learner, list(created), posts)
-    yield from _remembering(history, posts)
-    _store(learner, history, cursor)
+    history = yield from _storing(learner, posts, names, cursor)
 
     embed = _embedder() if posts else None
     if embed:
+        unnamed = sorted({spoken(name) for name in history.names[1:]} - names.keys())
+        for part in chunks(unnamed, 4 * _EMBEDDED_PER_STEP):
+            names.update(zip(part, embed(part), strict=True))
+            yield 0.35, _("Reading your tags")
         lacking = [post for post in posts if post.vector is None]
         yield from _until_superseded(job, _embedding(learner, lacking))
-        if lacking:
-            posts, history = with_meanings(learner, posts), History()
-            yield from _remembering(history, posts)
-        while history.embed_names(embed, 4 * _EMBEDDED_PER_STEP):
-            yield 0.6, _("Reading your tags")
-        _store(learner, history, cursor)
+        if lacking or unnamed:
+            posts = with_meanings(learner, posts)
+            yield from _storing(learner, posts, names, cursor)
 
     if _needs_refit(learner, tagged):
         # A note's first writing is what the editor has to predict, whenever it was last edited.
         posts = sorted((replace(p, seconds=created[p.key]) for p in posts), key=lambda p: p.seconds)
-        known = dict(zip(map(spoken, history.names), history.tags["vector"], strict=True))
-        names = looked_up(known) if embed else None
-        yield from _until_superseded(job, _refitting(learner, posts, names, tagged))
+        refitting = _refitting(learner, posts, looked_up(names) if embed else None, tagged)
+        yield from _until_superseded(job, refitting)
 
 
 def _choose(learner: Learner) -> tuple[dict[int, float], int]:
@@ -98,11 +98,25 @@ def _reading(learner: Learner, note_ids: list[int], into: list[Draft]) -> Work:
         yield 0.2 * len(into) / len(note_ids), _("Reading your notes")
 
 
-def _remembering(history: History, posts: list[Draft]) -> Work:
+def _stored_name_vectors(learner: Learner) -> dict[str, Vectors]:
+    model = TagModel.objects.filter(pk=learner.pk, form=stored_form()).first()
+    return History.from_bytes(bytes(model.history)).name_vectors() if model else {}
+
+
+def _storing(
+    learner: Learner, posts: list[Draft], names: dict[str, Vectors], cursor: int
+) -> Generator[tuple[float, str], None, History]:
+    history = History()
     for part in chunks(posts, _NOTES_PER_STEP):
         for post in part:
             history.add(post)
         yield 0.3, _("Reading your notes")
+    history.take_name_vectors(names)
+    stored = {"form": stored_form(), "cursor": cursor, "history": history.to_bytes()}
+    stored["stored_at"] = timezone.now()
+    if not TagModel.objects.filter(pk=learner.pk).update(**stored):
+        TagModel.objects.create(owner=learner, **stored)
+    return history
 
 
 def _embedding(learner: Learner, posts: list[Draft]) -> Work:
@@ -121,13 +135,6 @@ def _refitting(learner: Learner, posts: list[Draft], names: Embed | None, tagged
     ranker = refitted(shipped_ranker(), lessons).to_json()
     fitted = {"ranker": ranker, "fitted_on": tagged, "stored_at": timezone.now()}
     TagModel.objects.filter(pk=learner.pk).update(**fitted)
-
-
-def _store(learner: Learner, history: History, cursor: int) -> None:
-    stored = {"form": stored_form(), "cursor": cursor, "history": history.to_bytes()}
-    stored["stored_at"] = timezone.now()
-    if not TagModel.objects.filter(pk=learner.pk).update(**stored):
-        TagModel.objects.create(owner=learner, **stored)
 
 
 def _embedder() -> Embed | None:
@@ -149,4 +156,5 @@ def _needs_refit(learner: Learner, tagged: int) -> bool:
     fitted_on, ranker = TagModel.objects.values_list("fitted_on", "ranker").get(pk=learner.pk)
     if ranker and ranker["columns"] != shipped_ranker().columns:
         fitted_on = 0
-    return abs(tagged - fitted_on) >= np.clip(fitted_on / 5, FEWEST_TO_REFIT, _MOST_BETWEEN_FITS)
+    enough = min(max(fitted_on / 5, FEWEST_TO_REFIT), _MOST_BETWEEN_FITS)
+    return abs(tagged - fitted_on) >= enough

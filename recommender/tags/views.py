@@ -84,8 +84,11 @@ def deck_panel(request: LearnerRequest, deck_id: int) -> HttpResponse:
                 learner=learner, deck=deck, name=request.POST[field], wanted=wanted
             )
     suggested = deck_tags.suggest_deck_tags(learner=learner, deck=deck, now=timezone.now())
+    review = proposals.review_of(learner, deck)
     context = {
         "deck": deck,
+        "reviewing": review
+        and (review.working or proposals.open_proposals(learner, review).exists()),
         "tags": [(name, term_for("decktag", name)) for name in deck_tags.tags_of_deck(deck)],
         "suggested": [{"name": name, **_label(name)} for name in suggested],
     }
@@ -129,9 +132,13 @@ def accept(request: LearnerRequest, deck_id: int) -> HttpResponse:
     )
     listed = [pk for pk in request.POST.getlist("note") if pk.isdecimal() and len(pk) < 19]
     ticked = {int(pk): request.POST.getlist(f"tags-{pk}") for pk in listed}
-    choices = None if "likely" in request.POST else ticked
-    now = timezone.now()
-    change = proposals.accept_proposals(learner=learner, review=review, choices=choices, now=now)
+    change = proposals.accept_proposals(
+        learner=learner,
+        review=review,
+        choices=ticked,
+        likely="likely" in request.POST,
+        now=timezone.now(),
+    )
     return _showing(change, reverse("tag-deck", args=[deck_id]))
 
 

@@ -3,14 +3,15 @@
 import io
 import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.tags.core.inventing import next_in_series
+from recommender.tags.core.inventing import loosely, next_in_series
 from recommender.tags.core.posts import Draft, Indices
+from recommender.tags.core.table import Table, spans
 from recommender.tags.core.words import TERMS, Wording, name_words, spoken, term
 from recommender.text import fold
 from recommender.vectors import Vectors, quantised, unit
@@ -20,53 +21,22 @@ NO_TAG = 0
 _REWEIGH_AFTER_GROWTH = 1.05
 
 
-class Table:
-    """Named columns of one length, with room to grow."""
-
-    def __init__(self, **columns: NDArray[Any]) -> None:
-        self._columns = columns
-        self.size = len(next(iter(columns.values())))
-
-    def __getitem__(self, name: str) -> NDArray[Any]:
-        return self._columns[name][: self.size]
-
-    def __setitem__(self, name: str, column: NDArray[Any]) -> None:
-        self._columns[name] = column
-
-    @property
-    def column_names(self) -> list[str]:
-        return list(self._columns)
-
-    def extend(self, count: int, **values: Any) -> None:
-        end = self.size + count
-        for name, column in self._columns.items():
-            if end > len(column):
-                grown = np.zeros((end + end // 4 + 64, *column.shape[1:]), column.dtype)
-                grown[: self.size] = column[: self.size]
-                column = self._columns[name] = grown
-            column[self.size : end] = values.get(name, 0)
-        self.size = end
-
-
-def _table(**types: type) -> Table:
-    return Table(**{name: np.zeros(0, kind) for name, kind in types.items()})
-
-
 class History:
     def __init__(self) -> None:
         self.names, self.folded_names = [""], [""]
         self._ids: dict[str, int] = {}
         self._by_case: dict[str, str] = {}
-        self.tags = _table(embedded=bool)
+        self._loosely: dict[str, str] = {}
+        self.tags = Table(embedded=bool)
         self.tags.extend(1, embedded=True)
-        self.name_terms = _table(tag=np.intp, term=np.intp)
-        self.posts = _table(
+        self.name_terms = Table(tag=np.intp, term=np.intp)
+        self.posts = Table(
             **dict.fromkeys(("key", "user", "deck", "first_use", "first_term"), np.int64),
             **dict.fromkeys(("seconds", "repeated", "new", "stepped"), np.float64),
             **dict.fromkeys(("live", "embedded"), bool),
         )
-        self.uses = _table(post=np.intp, tag=np.intp, named=bool)
-        self.terms = _table(term=np.intp, strength=np.float32, weight=np.float32)
+        self.uses = Table(post=np.intp, tag=np.intp, named=bool)
+        self.terms = Table(term=np.intp, strength=np.float32, weight=np.float32)
         self.posts_with_term = np.zeros(TERMS, np.int32)
         self._last_tags: dict[int, Sequence[str]] = {}
         self._weighed_at = 0
@@ -82,7 +52,8 @@ class History:
         return int(self.posts["vector"].shape[1])
 
     def fits(self, vector: Vectors | None) -> bool:
-        return vector is not None and len(vector) == self.width > 0
+        """The model gives zeros for a script that it cannot read."""
+        return vector is not None and len(vector) == self.width and bool(vector.any())
 
     def id_of(self, name: str) -> int:
         return self._ids.get(name, NO_TAG)
@@ -90,6 +61,11 @@ class History:
     def spelling(self, name: str) -> str:
         """The known tag that differs from `name` at most in case, or else `name`."""
         return name if name in self._ids else self._by_case.get(name.casefold(), name)
+
+    def tag_for(self, phrase: str) -> str:
+        """The known tag that says the same as `phrase`, or else `phrase`."""
+        name = self.spelling(phrase)
+        return name if name in self._ids else self._loosely.get(loosely(phrase), phrase)
 
     def add(self, post: Draft) -> None:
         names = list(dict.fromkeys(post.tags))
@@ -144,18 +120,26 @@ class History:
     def _name(self, name: str) -> None:
         self._ids[name] = len(self.names)
         self._by_case[name.casefold()] = name
+        self._loosely.setdefault(loosely(name), name)
         self.names.append(name)
         self.folded_names.append(fold(name))
 
-    def embed_names(self, embed: Callable[[list[str]], Vectors], most: int) -> int:
-        """Give up to `most` tags the embedding of their name. Returns how many lacked one."""
+    def embed_names(self, embed: Callable[[list[str]], Vectors], most: int) -> None:
+        """Give the newest tags that lack it the embedding of their name."""
         lacking = np.flatnonzero(~self.tags["embedded"])[-most:]
-        if not self.width:
-            return 0
-        if len(lacking):
+        if self.width and len(lacking):
             self.tags["vector"][lacking] = embed([spoken(self.names[tag]) for tag in lacking])
             self.tags["embedded"][lacking] = True
-        return len(lacking)
+
+    def name_vectors(self) -> dict[str, Vectors]:
+        """By the name as it is `spoken`."""
+        tags = np.flatnonzero(self.tags["embedded"])[1:]
+        return {spoken(self.names[tag]): self.tags["vector"][tag] for tag in tags}
+
+    def take_name_vectors(self, vectors: Mapping[str, Vectors]) -> None:
+        for tag, name in enumerate(self.names[1:], 1):
+            if len(vector := vectors.get(spoken(name), ())) == self.width > 0:
+                self.tags["vector"][tag], self.tags["embedded"][tag] = vector, True
 
     def word_rarity(self, word: str) -> float:
         """Capped, or a slip of the pen would be the most telling word of all."""
@@ -191,7 +175,7 @@ class History:
 
     def word_rows(self, posts: Indices) -> Vectors:
         """These posts' TF-IDF rows, over only the terms that two of them share."""
-        rows, entries = _spans(self.posts["first_term"], self.terms.size, posts)
+        rows, entries = spans(self.posts["first_term"], self.terms.size, posts)
         terms = self.terms["term"][entries]
         _, columns, counts = np.unique(terms, return_inverse=True, return_counts=True)
         kept = counts[columns] > 1
@@ -202,7 +186,7 @@ class History:
 
     def uses_in(self, posts: Indices) -> tuple[Indices, Indices]:
         """For each use of a tag in these posts: its place in `posts`, and its row in `uses`."""
-        return _spans(self.posts["first_use"], self.uses.size, posts)
+        return spans(self.posts["first_use"], self.uses.size, posts)
 
     def to_bytes(self) -> bytes:
         arrays: dict[str, Any] = {
@@ -236,14 +220,6 @@ class History:
 
 
 _TABLES = ("tags", "name_terms", "posts", "uses", "terms")
-
-
-def _spans(starts: Indices, end: int, chosen: Indices) -> tuple[Indices, Indices]:
-    last = len(starts) - 1
-    ends = np.where(chosen == last, end, starts[np.minimum(chosen + 1, last)])
-    lengths = ends - starts[chosen]
-    rows = np.repeat(np.arange(len(chosen)), lengths)
-    return rows, np.arange(len(rows)) + (ends - np.cumsum(lengths))[rows]
 
 
 def _packed(name: str, column: NDArray[Any]) -> NDArray[Any]:

@@ -10,6 +10,8 @@ import regex
 
 from recommender.text import MOST_CHARACTERS
 
+Phrases = dict[tuple[str, ...], float]
+
 SERIES_STEPS = 3
 _LAST_NUMBER = re.compile(r"(.*?)(?<![0-9])([0-9]{1,6})([^0-9:]*)", re.DOTALL)
 _SECTION = re.compile(r"(.*?)(?<![0-9])([0-9]{1,6})([._-])([0-9]{1,6})", re.DOTALL)
@@ -20,6 +22,7 @@ _TOKEN = regex.compile(
 )
 # Commands of LaTeX, and addresses.
 _NOT_PROSE = re.compile(r"\\[a-zA-Z]+|https?://\S+")
+_GAPS = re.compile(r"[-_ ]")
 _LONGEST_WORD = 24
 _LONGEST_HAN_WORD = 6
 # A new collection has no counts by which to tell these from words that mean something.
@@ -64,14 +67,14 @@ def _plus(number: str, step: int) -> str:
     return str(int(number) + step).zfill(len(number))
 
 
-def key_phrases(
-    text: str, rarity: Callable[[str], float], count: int
-) -> dict[tuple[str, ...], float]:
+def key_phrases(text: str, rarity: Callable[[str], float], count: int) -> Phrases:
     """Words and pairs of words that are frequent here, early, and rare elsewhere; scored to 1."""
     tokens = [
         token if _is_content(token) else ""
         for token in _TOKEN.findall(_NOT_PROSE.sub(".", text[:MOST_CHARACTERS]).lower())
     ]
+    first_spelling: dict[str, str] = {}
+    tokens = [first_spelling.setdefault(token.removesuffix("s"), token) for token in tokens]
     rarities = {token: rarity(token) for token in set(tokens) if token}
     scores: defaultdict[tuple[str, ...], float] = defaultdict(float)
     for place, (word, following) in enumerate(pairwise([*tokens, ""])):
@@ -91,6 +94,11 @@ def _is_content(token: str) -> bool:
     shortest = 2 if regex.match(r"\p{Hangul}", token) else 3
     is_word = token[0].isalpha() and shortest <= len(token) <= _LONGEST_WORD
     return is_word and token not in _FUNCTION_WORDS
+
+
+def loosely(name: str) -> str:
+    """The same for "Stem-Cells" and "stem_cell", so that a phrase never doubles a tag."""
+    return _GAPS.sub("", name.casefold()).removesuffix("s")
 
 
 def usual_joiner(names: Sequence[str]) -> str:

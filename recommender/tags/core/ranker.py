@@ -69,7 +69,7 @@ def shipped_ranker() -> Ranker:
 
 
 def chance(log_odds: Vectors) -> Vectors:
-    return 0.5 + 0.5 * np.tanh(log_odds / 2)
+    return (0.5 + 0.5 * np.tanh(log_odds / 2)).astype(np.float32)
 
 
 def _forward(layers: Sequence[Vectors], inputs: Vectors) -> tuple[Vectors, Vectors]:

@@ -101,13 +101,17 @@ def gather(activation: Activation, *, timeless: bool = False, also: Sequence[str
 
 
 def _in_deck(activation: Activation) -> Indices:
-    deck = activation.draft.deck
-    return activation.own[(activation.history.posts["deck"][activation.own] == deck) & (deck >= 0)]
+    own, deck = activation.own, activation.draft.deck
+    return own.compress((activation.history.posts["deck"][own] == deck) & (deck >= 0))
+
+
+def _chosen(activation: Activation) -> Floats:
+    tags = [activation.history.id_of(name) for name in activation.draft.tags]
+    return shares(activation.by_tag(np.array(tags, np.intp)))
 
 
 def _habits(activation: Activation) -> Signals:
-    chosen = [activation.history.id_of(name) for name in activation.draft.tags]
-    jaccard, given = activation.association(shares(activation.by_tag(np.array(chosen, np.intp))))
+    jaccard, given = activation.association(_chosen(activation))
     deck = _in_deck(activation)
     in_deck = activation.among(deck)
     return {
@@ -119,6 +123,7 @@ def _habits(activation: Activation) -> Signals:
         "deck.loyalty": in_deck / (activation.mp_u + 0.5),
         "chosen.jaccard": np.sqrt(jaccard),
         "chosen.given": np.sqrt(given),
+        "chosen.never_with": (given == 0) * float(given.any()),
         "item.jaccard": np.sqrt(activation.item_association[0]),
         "item.given": np.sqrt(activation.item_association[1]),
     }
@@ -128,13 +133,16 @@ def _recency(activation: Activation) -> Signals:
     own, used = activation.own, activation.mp_u > 0
     last = activation.last_place.astype(np.intp)
     anyones = np.flatnonzero(activation.live)[-200:]
+    previous, chosen = activation.among(own[-1:]), _chosen(activation)
     return {
         "recency.bll": np.sqrt(activation.bll),
         "recency.bll_steep": np.sqrt(shares(activation.base_level(1.5))),
         "recency.bll_ac": np.sqrt(activation.bll_ac),
         "recency.bll_ac_mp_r": np.sqrt(activation.bll_ac_mp_r),
         "recency.girp": np.sqrt(activation.girp),
-        "recency.previous": activation.among(own[-1:]),
+        "recency.previous": previous,
+        # Choosing tags that the previous note lacks says that the subject has changed.
+        "recency.previous_left": previous * (chosen @ (1 - previous)),
         "recency.previous_in_deck": activation.among(_in_deck(activation)[-1:]),
         "recency.last_five": activation.among(own[-5:]) / 5,
         "recency.last_thirty": np.sqrt(activation.among(own[-30:]) / 30),
@@ -164,7 +172,7 @@ def _series(activation: Activation, by_tag: Signals) -> dict[str, int]:
 def _phrases(history: History, draft: Draft) -> dict[str, float]:
     joiner = usual_joiner(history.names[-200:])
     found = key_phrases(draft.text, history.word_rarity, _PHRASES)
-    return {history.spelling(joiner.join(phrase)): score for phrase, score in found.items()}
+    return {history.tag_for(joiner.join(p)): score for p, score in reversed(found.items())}
 
 
 def _setting(activation: Activation, text: TextSignals) -> dict[str, float]:

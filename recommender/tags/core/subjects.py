@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from recommender.tags.core.history import History
-from recommender.tags.core.inventing import key_phrases, usual_joiner
+from recommender.tags.core.inventing import Phrases, key_phrases, loosely, usual_joiner
 
 _PHRASES_PER_TEXT = 20
 _FEWEST_TEXTS = 3
@@ -16,7 +16,7 @@ _PAIR_SHARE = 0.6
 
 def recurring_phrases(history: History, texts: Sequence[str]) -> list[list[str]]:
     """For each text, as tags, its key phrases that others have too; the most telling first."""
-    found = [key_phrases(text, history.word_rarity, _PHRASES_PER_TEXT) for text in texts]
+    found = _spelled_alike([key_phrases(t, history.word_rarity, _PHRASES_PER_TEXT) for t in texts])
     counts = Counter(phrase for phrases in found for phrase in phrases)
     most = max(_MOST_SHARE * len(texts), 2 * _FEWEST_TEXTS)
     kept = {phrase for phrase, count in counts.items() if _FEWEST_TEXTS <= count <= most}
@@ -25,12 +25,20 @@ def recurring_phrases(history: History, texts: Sequence[str]) -> list[list[str]]
     joiner = usual_joiner(history.names)
     return [
         [
-            history.spelling(joiner.join(phrase))
+            history.tag_for(joiner.join(phrase))
             for phrase in sorted(phrases, key=lambda p: -phrases[p] * counts[p] ** 0.5)
             if phrase in kept
         ]
         for phrases in found
     ]
+
+
+def _spelled_alike(found: list[Phrases]) -> list[Phrases]:
+    """With "cell" and "cells" both as whichever is the more common."""
+    usual: dict[str, tuple[str, ...]] = {}
+    for phrase, _count in Counter(phrase for each in found for phrase in each).most_common():
+        usual.setdefault(loosely("".join(phrase)), phrase)
+    return [{usual[loosely("".join(p))]: score for p, score in each.items()} for each in found]
 
 
 def subjects(tags_of_notes: Sequence[Sequence[str]], phrases: Sequence[Sequence[str]]) -> list[str]:
@@ -45,7 +53,9 @@ def subjects(tags_of_notes: Sequence[Sequence[str]], phrases: Sequence[Sequence[
         for name, count in covered.items()
         if (above := name.rpartition("::")[0]) and count == covered[above]
     }
-    scores = {name: 2 * count for name, count in covered.items() if name not in broader}
+    scores = {
+        name: 2 * count for name, count in covered.items() if count > 1 and name not in broader
+    }
     for name, count in Counter(name for each in phrases for name in each[:3]).items():
         scores.setdefault(name, count)
     fewest = max(2, len(tags_of_notes) / 30)

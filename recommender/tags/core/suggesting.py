@@ -38,6 +38,8 @@ class Suggestion:
     # Anything but KNOWN is a tag that none of the learner's other notes has.
     kind: Kind
     chance: float
+    # Whether other notes in the same deck have it.
+    in_deck: bool = False
     # A tag of the draft's that this one would take the place of.
     replaces: str | None = None
 
@@ -75,9 +77,9 @@ def suggest(
     if wanted:
         log_odds += _STARTS_AS_TYPED * np.array([_starts(name, wanted) for name in evidence.names])
     unwanted = {name.casefold() for name in without}
-    chances = chance(log_odds).tolist()
+    chances, in_deck = chance(log_odds).tolist(), (evidence.column("deck.share") > 0).tolist()
     return [
-        Suggestion(name, kinds[row], chances[row])
+        Suggestion(name, kinds[row], chances[row], in_deck[row])
         for row in np.argsort(-log_odds, kind="stable").tolist()
         if (name := evidence.names[row]).casefold() not in unwanted
         and (not wanted or wanted in fold(name))
@@ -127,11 +129,12 @@ def _dislike(
         anywhere[row] += strength * (age <= last_used)
         here[row] = max(here[row], strength * _overlap(wording, Wording.of(dismissal.text)))
     by_kind = np.array([of_kind[kind] for kind in kinds])
-    return (
+    dislike: Floats = (
         _DISMISSED_ANYWHERE * np.log2(1 + anywhere)
         + _DISMISSED_FOR_THIS_TEXT * here**2
         + _KIND_DISMISSED * np.log1p(by_kind)
     )
+    return dislike
 
 
 def _overlap(one: Wording, other: Wording) -> float:

@@ -30,7 +30,7 @@ class TextSignals:
         self.has_meaning = history.fits(draft.vector) and bool(self.wording.words)
         self.vector = np.zeros(history.width, np.float32)
         if self.has_meaning:
-            self.vector += draft.vector
+            self.vector[:] = draft.vector
         self.by_meaning = history.posts["vector"] @ self.vector * self.embedded
 
     def by_tag(self) -> Signals:
