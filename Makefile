@@ -1,16 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4
 
-.PHONY: run test test-postgres bench lint
+.PHONY: run test test-postgres test-services bench lint
 
 run: .venv/.ready-to-run
 	$(BIN)/cairn serve $(ARGS)
 
 test: .venv/.ready-to-develop
-	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+	$(PYTEST) -m "not services" $(ARGS)
 
 test-postgres: .venv/.ready-to-develop
-	$(BIN)/python -m tests.services.servers $(BIN)/pytest -n auto --maxprocesses 4 -m database $(ARGS)
+	$(BIN)/python -m tests.services.servers $(PYTEST) -m database $(ARGS)
+
+test-services: .venv/.ready-to-develop
+	$(PYTEST) -m services $(ARGS)
 
 bench: .venv/.ready-to-develop
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -1,4 +1,4 @@
-"""Run in `cairn shell` by the fault tests: what the site holds, and what its logs say it should."""
+"""Run in `cairn shell` by the tests here: what the site holds, and what its logs say it should."""
 
 import json
 
@@ -8,8 +8,14 @@ from django.db.models import Count
 from django.utils import timezone
 
 from flashcards import jobs
-from flashcards.models import Card, Job, Learner, Note, OpenBatch, Review
+from flashcards.models import Card, Job, Learner, MemoryFit, Note, OpenBatch, Review, StoredPlan
 from flashcards.study.log import SCHEDULE_COLUMNS, rebuild_cards
+from landmarks.calendars.scoring import SCORE
+from recommender.models.decks import DeckModel
+from recommender.models.related import StoredGraph
+from recommender.models.tags import TagModel
+from tests.belongings import all_rows, furnish
+from tests.server import wait_until
 
 
 def report():
@@ -42,6 +48,40 @@ def unlike_their_log(learner):
     transaction.set_rollback(True)
     close = np.isclose(strengths, replayed_strengths, rtol=1e-4, equal_nan=True)
     return [a[0] for a, b, same in zip(lived, replayed, close, strict=True) if a != b or not same]
+
+
+def wait_for_jobs():
+    wait_until(lambda: not Job.objects.filter(state__in=["waiting", "running"]).exists(), 300)
+
+
+def trained():
+    scored = Job.objects.filter(kind=SCORE, state=Job.State.DONE)
+    made = {
+        "recall": MemoryFit.objects.filter(fitted_at__isnull=False),
+        "plan": StoredPlan.objects.filter(version__isnull=False),
+        "tags": TagModel.objects.filter(fitted_on__gt=0),
+        "relatedness": StoredGraph.objects.filter(notes__gt=0),
+        "landmarks": scored,
+        "decks": DeckModel.objects.all(),
+    }
+    print(json.dumps([name for name, rows in made.items() if rows.exists()]))
+
+
+def furnished_rows():
+    furnish(Learner.objects.get())
+    jobs.run_waiting()
+    rows()
+
+
+def rows():
+    def plain(value):
+        return bytes(value).hex() if isinstance(value, bytes | memoryview) else str(value)
+
+    print(json.dumps({str(key): row for key, row in all_rows().items()}, default=plain))
+
+
+def skip_the_wait_for_leases():
+    Job.objects.update(leased_until=timezone.now())
 
 
 def retry_those_given_up():
