@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
-from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from flashcards.bulk import numeric_columns
 from flashcards.models import Learner, Publication
@@ -20,6 +20,16 @@ from recommender.decks.training import current_model, request_training
 from recommender.models.decks import Goal
 
 MOST_RECOMMENDED = 50
+_SENTENCES = {
+    Why.KNOWN: gettext_lazy("You may know this already from %(deck)s"),
+    Why.GOAL_WORDS: gettext_lazy("Matches your goal: %(words)s"),
+    Why.GOAL_OF_OTHERS: gettext_lazy("Taken by people with a goal like yours"),
+    Why.WISH: gettext_lazy("You asked for more like %(deck)s"),
+    Why.RESEMBLES: gettext_lazy("Like %(deck)s: %(words)s"),
+    Why.SAME_PEOPLE: gettext_lazy("People who like %(deck)s also like this"),
+    Why.POPULAR: gettext_lazy("Popular on this site"),
+    Why.UNTRIED: gettext_lazy("Few have tried this one yet"),
+}
 
 
 @dataclass(frozen=True)
@@ -36,16 +46,14 @@ class Recommendations:
     learning: bool = False
 
 
-def _on_offer(learner: Learner) -> QuerySet[Publication]:
-    taken = learner.subscriptions.filter(active=True).values("publication")
-    return visible_publications(learner).exclude(Q(owner=learner) | Q(pk__in=taken))
-
-
 def recommend(
     *, learner: Learner, now: datetime, count: int, goal: Goal | None = None
 ) -> Recommendations:
     """Who may see what is read afresh, as is the learner's own evidence; only the rest can lag."""
-    (offered,) = numeric_columns(_on_offer(learner), "pk")
+    visible, authors = numeric_columns(visible_publications(learner), "pk", "owner").astype(
+        np.int64
+    )
+    offered = visible[authors != learner.pk]
     if not len(offered):
         return Recommendations([])
     model = current_model()
@@ -61,7 +69,8 @@ def recommend(
     texts = [model.catalogue.vector(deck.bag) for deck in own]
     allowed = np.isin(model.ids, offered)
     # A goal asks for the best there is, even if they have admired it before.
-    allowed[history.decks[history.likings < LIKED] if goal else history.decks] = False
+    passed = history[history.known | (history.likings < LIKED)] if goal else history
+    allowed[passed.decks] = False
     pairs = model.pairs(Person(learner.pk, history, in_days(now), texts, words), allowed)
     match = model.match(words)
     if goal:
@@ -71,11 +80,12 @@ def recommend(
         places, weights = model.recommend(pairs, count).tolist(), model.weights_for(pairs)
         reasons = [reason_for(pairs, weights, match, place) for place in places]
 
-    ids, met = model.ids[places].tolist(), model.ids[history.decks].tolist()
+    ids, met = model.ids[places].tolist(), model.ids[history.decks]
     found = for_listing(Publication.objects.all()).in_bulk(ids)
     # A deck that has been withdrawn from them no longer lends its title.
-    titles = dict(visible_publications(learner).filter(pk__in=met).values_list("pk", "title"))
-    sources = [*(deck.name for deck in own), *(titles.get(pk, "") for pk in met)]
+    lending = Publication.objects.filter(pk__in=np.intersect1d(met, visible).tolist())
+    titles = dict(lending.values_list("pk", "title"))
+    sources = [*(deck.name for deck in own), *(titles.get(pk, "") for pk in met.tolist())]
     results = [
         Recommendation(found[pk], reason.why, _worded(reason, sources))
         for pk, reason in zip(ids, reasons, strict=True)
@@ -90,14 +100,4 @@ def _worded(reason: Reason, sources: list[str]) -> str:
         "deck": _("“%s”") % name if name else _("a deck that you chose earlier"),
         "words": ", ".join(reason.words),
     }
-    sentences = {
-        Why.KNOWN: _("You may know this already from %(deck)s"),
-        Why.GOAL_WORDS: _("Matches your goal: %(words)s"),
-        Why.GOAL_OF_OTHERS: _("Taken by people with a goal like yours"),
-        Why.WISH: _("You asked for more like %(deck)s"),
-        Why.RESEMBLES: _("Like %(deck)s: %(words)s"),
-        Why.SAME_PEOPLE: _("People who like %(deck)s also like this"),
-        Why.POPULAR: _("Popular on this site"),
-        Why.UNTRIED: _("Few have tried this one yet"),
-    }
-    return sentences[reason.why] % parts
+    return _SENTENCES[reason.why] % parts

@@ -60,7 +60,7 @@ def _knows(said: dict[str, Any]) -> bool:
 
 def goal_takings(ids: Ints) -> Iterator[tuple[int, int, list[str]]]:
     """Who took which place of the catalogue, and the words of the goal that they had then."""
-    goals = defaultdict(list)
+    goals: defaultdict[int, list[tuple[datetime, str]]] = defaultdict(list)
     for goal in Goal.objects.filter(_EVERYONE):
         goals[goal.owner_id] += [(goal.first_set_at, goal.text), (goal.set_at, goal.text)]
     places = _places(ids)

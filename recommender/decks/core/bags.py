@@ -2,13 +2,16 @@
 
 import math
 import re
+import sys
 from collections import Counter
+from zlib import crc32
 
 from recommender.text import words
 
 # A deck's few naming words then count for about as much as the many on its cards.
 _NAMING, _DESCRIBING, _ON_CARDS = 1.0, 0.5, 0.2
 MOST_GOAL_WORDS = 24
+_MOST_CARD_WORDS = 300
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 # A small library cannot show by itself that these are common.
@@ -42,7 +45,9 @@ def deck_bag(*, names: str, description: str = "", cards: str = "") -> dict[str,
     # Deck names are often run together, as in "OrganicChemistry".
     names = f"{names} {_HUMP.sub(' ', names)}"
     counts = Counter(word for word in _telling_words(cards) if not _is_a_symbol(word))
-    bag = {word: _ON_CARDS * min(3, 1 + math.log(count)) for word, count in counts.items()}
+    # Training holds every deck's bag at once. A hash picks the same words of the same cards.
+    kept = sorted(counts, key=lambda word: (-counts[word], crc32(word.encode())))[:_MOST_CARD_WORDS]
+    bag = {sys.intern(word): _ON_CARDS * min(3, 1 + math.log(counts[word])) for word in kept}
     for text, weight in (description, _DESCRIBING), (names, _NAMING):
         for word in dict.fromkeys(_telling_words(text)):
             bag[word] = bag.get(word, 0) + weight

@@ -83,7 +83,8 @@ class Pairs:
         known = np.concatenate(
             [np.ones(len(self.person.own_texts), bool), self.person.history.known]
         )
-        return self._compared[1] & known[self.recent, None]
+        covered: Flags = self._compared[1] & known[self.recent, None]
+        return covered
 
     @cached_property
     def content(self) -> dict[str, Floats]:

@@ -42,9 +42,10 @@ class Model:
         return pairs.experience @ self.weights if pairs.knows_the_crowd else PRIOR
 
     def scores(self, pairs: Pairs) -> Floats:
-        scores = pairs.features @ self.weights_for(pairs)
+        scores: Floats = pairs.features @ self.weights_for(pairs)
         known = pairs.known_from.any(axis=0)
-        return scores - _ALREADY_KNOWN * known - _NOT_SHORTLISTED * ~pairs.shortlist
+        scores -= _ALREADY_KNOWN * known + _NOT_SHORTLISTED * ~pairs.shortlist
+        return scores
 
     def recommend(self, pairs: Pairs, count: int) -> Ints:
         return best(self.scores(pairs), pairs.allowed, count)

@@ -1,5 +1,6 @@
 """Why a deck was recommended: the kind of evidence that did most for its score."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -40,7 +41,8 @@ def reason_for(pairs: Pairs, weights: Floats, goal: GoalMatch, deck: int) -> Rea
     gains = dict(zip(FEATURES, pairs.features[deck] * weights, strict=True))
     content = sum(gains[name] for name in CONTENT_PRIOR) - gains["wish"]
     by_goal = goal.scores[deck] > 0 and min(goal.scores[deck], 1) >= pairs.content["wish"][deck]
-    grounds = [
+    grounds: list[tuple[float, Callable[[], Reason | None]]] = [
+        # What they asked for is the reason that they will recognise, so it counts double.
         (gains["wish"] * 2, lambda: _goal(goal, deck) if by_goal else _like(pairs, deck, WISHED)),
         (content, lambda: _like(pairs, deck, LIKED)),
         (sum(gains[name] for name in _PERSONAL_CROWD), lambda: _same_people(pairs, deck)),

@@ -37,8 +37,8 @@ def fit_crowd(evidence: Evidence, decks: int) -> Crowd:
     # Subspace iteration finds the leading directions at any size, a family's included.
     basis = np.random.default_rng(0).normal(size=(len(people), min(len(people), RANK + 32)))
     for _ in range(5):
-        basis = np.linalg.qr(ties @ (ties.T @ basis)).Q
-    loadings = ties.T @ basis
+        basis = np.linalg.qr(np.asarray(ties @ (ties.T @ basis))).Q
+    loadings = np.asarray(ties.T @ basis)
     spread, turn = np.linalg.eigh(loadings.T @ loadings)
     penalty = _PENALTY * len(crowd.evidence) / len(people)
     factors = loadings @ (turn / np.sqrt(spread + penalty))[:, -RANK:]

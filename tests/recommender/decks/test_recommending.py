@@ -174,3 +174,15 @@ def test_queries_do_not_grow_with_the_list(api, web, author, library):
         mark(api, publication, "interesting")
 
     assert queries() == many
+
+
+def test_a_mark_on_the_page_is_taken_back_by_its_own_button(web, learner, library):
+    address = f"/decks/for-you/feedback/{library['Capitals'].pk}/"
+
+    buttons = web.post(address, {"verdict": "known"}, headers={"HX-Request": "true"}).text
+    assert buttons.count('value="" aria-pressed="true"') == 1
+    assert "Capitals" in web.get("/decks/for-you/feedback/").text
+    assert "Capitals" not in web.get("/decks/for-you/").text
+
+    web.post(address, {"verdict": ""})
+    assert not learner.deck_feedback.exists()
