@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from django.core.paginator import Page, Paginator
-from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, When
+from django.db.models import Case, Count, Exists, Expression, F, OuterRef, Q, QuerySet, When
 
 from flashcards.models import Learner, Publication, Topic
 from flashcards.search.sql import like
@@ -25,7 +25,7 @@ class Order(StrEnum):
     NEW = "new"
 
 
-_ORDERS = {
+_ORDERS: dict[Order, F | Expression] = {
     Order.POPULAR: F("subscriber_count"),
     Order.RATED: (F("star_total") + PRIOR_RATINGS * PRIOR_STARS)
     / (F("rating_count") + PRIOR_RATINGS),

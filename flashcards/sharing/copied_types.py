@@ -95,7 +95,7 @@ def _merge_fields(copy: NoteType, base: NoteTypeRecord, theirs: NoteTypeRecord) 
 
 def _in_own_words(template: Json, record: NoteTypeRecord, copy: NoteType) -> Json:
     own = {field.get(PART_ID): field["name"] for field in copy.fields}
-    names = {field["name"]: own.get(field[PART_ID], field["name"]) for field in record.fields}
+    names = {field["name"]: own.get(field[PART_ID]) or field["name"] for field in record.fields}
     return template | {side: rename_field(template[side], names) for side in _SIDES}
 
 

@@ -31,6 +31,10 @@ _SHARED = list(NoteShared._fields)
 _REWORDED = [*_SHARED, "removed", "added_in", "changed_in", "earlier"]
 
 
+def request_edition(publication: Publication) -> None:
+    jobs.enqueue(PUBLISH, publication.owner, only=publication.pk)
+
+
 def request_editions(author: Learner) -> None:
     if sizes := list(author.publications.values_list("card_count", flat=True)):
         job = jobs.enqueue(PUBLISH, author)
@@ -53,7 +57,8 @@ def follow_decks_and_types(instance: Deck | NoteType, created: bool, **kwargs: A
 @jobs.handles(PUBLISH, watched=True)
 def make_editions(job: Job) -> jobs.Steps:
     """Withdrawn ones too, so that sharing one again never shows what has been deleted since."""
-    ids = list(job.learner.publications.order_by("version").values_list("pk", flat=True))
+    only = job.arguments.get("only")
+    ids = [only] if only else list(job.learner.publications.values_list("pk", flat=True))
     for done, pk in enumerate(ids):
         present = Publication.objects.filter(pk=pk, deck__deletion=None).select_related("deck")
         if publication := present.first():

@@ -16,7 +16,7 @@ from flashcards.models import Deck, Group, Learner, Publication, Topic
 from flashcards.models.sharing import new_code
 from flashcards.rendering import plain_text
 from flashcards.sharing.delivery import request_deliveries
-from flashcards.sharing.editions import request_editions
+from flashcards.sharing.editions import request_edition
 from flashcards.sharing.signals import library_changed
 from flashcards.sharing.words import searchable
 from flashcards.transfer.gathering import cards_in
@@ -80,7 +80,7 @@ def publish(
     if groups is not None:
         own = Group.objects.filter(memberships__owner=learner)
         publication.groups.set([own.get(pk=group.pk) for group in groups])
-    request_editions(learner)
+    request_edition(publication)
     audience_changed(publication)
     return publication
 
