@@ -39,11 +39,14 @@ def stored_meanings(learner: Learner, texts: Mapping[int, str]) -> dict[int, Vec
 def embed_notes(learner: Learner, texts: Mapping[int, str]) -> None:
     """For the worker, which fetches the model if need be. Raises `ModelUnavailable`."""
     embedder = load_embedder(settings.EMBEDDING_MODEL, settings.MODELS_DIR)
-    vectors = quantised(embedder.embed(list(texts.values())))
+    store_meanings(learner, texts, embedder.embed(list(texts.values())))
+
+
+def store_meanings(learner: Learner, texts: Mapping[int, str], vectors: Vectors) -> None:
     NoteEmbedding.objects.bulk_create(
         [
             NoteEmbedding(note_id=pk, owner=learner, digest=_digest(text), vector=row.tobytes())
-            for (pk, text), row in zip(texts.items(), vectors, strict=True)
+            for (pk, text), row in zip(texts.items(), quantised(vectors), strict=True)
         ],
         update_conflicts=True,
         update_fields=["digest", "vector"],

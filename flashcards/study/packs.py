@@ -69,7 +69,7 @@ def scope_of(learner: Learner, query: Mapping[str, str], now: datetime) -> tuple
     deck_id, search = query.get("deck", ""), query.get("search", "")
     cards = find_cards(learner=learner, query=search, now=now) if search else None
     if not deck_id:
-        return Scope(cards=cards), search or _("All decks")
+        return Scope(cards=cards), query.get("title", "")[:100] or search or _("All decks")
     is_id = deck_id.isdecimal() and len(deck_id) < 18
     deck = learner.decks.filter(pk=int(deck_id)).first() if is_id else None
     if deck is None:

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from flashcards.models import Learner, Note
 from recommender.meanings import meaning_of
-from recommender.related.core.ranking import Query, note_query, rank, text_query
+from recommender.related.core.ranking import Match, Query, note_query, rank, text_query
 from recommender.related.links import verdicts_on
 from recommender.related.reading import Written, read_notes, texts_in
 from recommender.related.reasons import explain
@@ -20,7 +20,8 @@ MOST_FOUND = 100
 _LEAST_BY_MEANING, _LEAST_BY_WORDS = 0.28, 0.1
 # A search is a few words, and the learner would rather see a near miss than nothing.
 _SEARCH_LENIENCE = 0.6
-_MODEL_WAIT_SECONDS = 5
+# Only the first text that a process is asked about waits, while the model is read from disk.
+_MODEL_WAIT_SECONDS = 3
 _TITLE_LENGTH, _DETAIL_LENGTH = 120, 160
 
 
@@ -93,14 +94,13 @@ def related_to_draft(*, learner: Learner, fields: Sequence[str], count: int) -> 
 
 def search_by_meaning(*, learner: Learner, text: str, count: int) -> list[Found]:
     def nearest(shelved: Shelved) -> list[Found]:
-        query = _typed(shelved, text, wait_seconds=_MODEL_WAIT_SECONDS)
-        return _found(learner, shelved, query, count, searching=True)
+        return _found(learner, shelved, _typed(shelved, text), count, searching=True)
 
     return (consult(learner, nearest) or []) if text.strip() else []
 
 
-def _typed(shelved: Shelved, text: str, wait_seconds: float = 0) -> Query:
-    meaning = meaning_of(text, wait_seconds=wait_seconds) if shelved.has_meanings else None
+def _typed(shelved: Shelved, text: str) -> Query:
+    meaning = meaning_of(text, wait_seconds=_MODEL_WAIT_SECONDS) if shelved.has_meanings else None
     return text_query(shelved.index, text, meaning)
 
 
@@ -119,10 +119,17 @@ def _found(
         texts.update(texts_in(notes))
         return texts
 
-    least = _LEAST_BY_MEANING if shelved.index.space.has_meaning(query.row) else _LEAST_BY_WORDS
-    least *= _SEARCH_LENIENCE if searching else 1
+    by_meaning = shelved.index.space.has_meaning(query.row)
+    lenience = _SEARCH_LENIENCE if searching else 1
+
+    def is_near(match: Match) -> bool:
+        # By words alone, a weak match with nothing to show for it is the projection's noise.
+        grounded = match.shared_hubs or match.words >= _LEAST_BY_WORDS * lenience
+        least = _LEAST_BY_WORDS if grounded and not by_meaning else _LEAST_BY_MEANING
+        return match.score + match.penalty >= least * lenience
+
     ranked = rank(shelved.index, query, read, count=count, without=without)
-    matches = [match for match in ranked if match.score + match.penalty >= least]
+    matches = list(filter(is_near, ranked))
     reasons = explain(learner, shelved, query.text, matches, texts, searching=searching)
     return [
         describe(match.id, notes[match.id].fields, reason, round(match.score, 3))

@@ -9,7 +9,7 @@ import numpy as np
 
 from flashcards.bulk import chunks, fetch
 from flashcards.models import FIELD_SEPARATOR, Learner, NoteTag
-from flashcards.rendering import plain_text
+from flashcards.rendering import cloze, media_names, plain_text
 from flashcards.search.sql import among, own_cards
 from recommender.meanings import stored_meanings
 from recommender.related.core.records import Kind
@@ -28,6 +28,17 @@ _PAGE = re.compile(r"\b(?:pp?|pages?)\.? ?\d[\d\s,–-]*")
 class Written:
     note_type_id: int
     fields: list[str]
+
+    @property
+    def besides_words(self) -> set[str]:
+        """Its pictures and sounds, and what its gaps and masks hide."""
+        content = " ".join(self.fields)
+        gaps = [
+            gap
+            for number in cloze.numbers_in(content)
+            for gap in cloze.active_texts(content, number)
+        ]
+        return {*media_names(content), *gaps}
 
 
 def read_notes(learner: Learner, ids: Collection[int]) -> dict[int, Written]:

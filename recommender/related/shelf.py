@@ -23,6 +23,8 @@ Result = TypeVar("Result")
 # About 100 MB, which is every cell of 100,000 notes and more.
 _CELLS_KEPT = 600
 _LEARNERS_KEPT = 16
+# Only long runs are worth compressing, such as the rarities of words that no note has.
+_QUICKEST = -1
 
 
 @dataclass(frozen=True)
@@ -78,9 +80,8 @@ def consult(learner: Learner, use: Callable[[Shelved], Result]) -> Result | None
 
 def write_piece(learner: Learner, value: object) -> str:
     encoded = msgspec.msgpack.encode(value, enc_hook=_pack_array)
-    piece = GraphPiece(uuid4(), learner.pk, zstandard.compress(encoded, 1))
-    piece.save(force_insert=True)
-    return piece.stamp.hex
+    content = zstandard.compress(encoded, _QUICKEST)
+    return GraphPiece.objects.create(stamp=uuid4(), owner=learner, content=content).stamp.hex
 
 
 def with_cells(

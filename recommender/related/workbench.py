@@ -16,6 +16,7 @@ from recommender.related.core.cells import Cell
 from recommender.related.core.graph import Graph
 from recommender.related.core.likeness import Pair
 from recommender.related.core.records import Verdicts
+from recommender.related.reading import read_notes
 from recommender.related.shelf import read_cell, read_contents, read_piece
 from recommender.vectors import Bytes
 
@@ -61,7 +62,17 @@ def record_pairs(
     if instead_of is not None:
         stored = stored.filter(Q(first__in=instead_of) | Q(second__in=instead_of))
     had = {(first, second): pk for pk, first, second in stored.values_list("pk", "first", "second")}
-    wanted = {ends for ends, pair in likest.items() if pair.is_duplicate}
+    wanted = set[tuple[int, int]]()
+    for worded_alike in chunks(
+        [ends for ends in likest if likest[ends].is_duplicate], _ROWS_PER_STEP
+    ):
+        notes = read_notes(learner, {pk for ends in worded_alike for pk in ends})
+        shown = {pk: note.besides_words for pk, note in notes.items()}
+        for first, second in worded_alike:
+            # "What is this?" under two pictures is two questions.
+            if first in shown and second in shown and shown[first] == shown[second]:
+                wanted.add((first, second))
+        yield
     for gone in chunks(had.keys() - wanted, _ROWS_PER_STEP):
         LikelyDuplicate.objects.filter(pk__in=[had[ends] for ends in gone]).delete()
         yield

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 import numpy as np
+import regex
 from scipy import sparse
 
 from recommender.related.core.records import TextReader
@@ -18,6 +19,7 @@ _LOOK_ALIKE_WORDS, _LOOK_ALIKE_MEANING = 0.5, 0.6
 _DUPLICATE_WORDS, _DUPLICATE_MEANING = 0.8, 0.9
 _MOST_EACH = 3
 _CROWD = 10
+_SIGNS = regex.compile(r"[\p{Sm}*/^]|-(?=\s?\d)")
 
 
 @dataclass(frozen=True)
@@ -61,16 +63,22 @@ def compare(
 
 
 def _contrast(first: str, second: str) -> bool:
-    """Whether one word stands in the place of another, as "increases" may for "decreases"."""
+    """Whether they differ as cards do on purpose: in a sign, the order of terms, or one word."""
     ours, theirs = words(first), words(second)
-    for change, start, end, their_start, their_end in SequenceMatcher(
-        None, ours, theirs
-    ).get_opcodes():
-        if change == "replace" and end - start == their_end - their_start <= 2:
-            swaps = zip(ours[start:end], theirs[their_start:their_end], strict=True)
-            if not all(_is_variant(*swap) for swap in swaps):
-                return True
-    return False
+    our_signs, their_signs = _SIGNS.findall(first), _SIGNS.findall(second)
+    if our_signs and their_signs and our_signs != their_signs:
+        return True
+    if {*ours} == {*theirs}:
+        # With front and back changed round, it is still the same note.
+        return " ".join(ours) not in " ".join(theirs * 2)
+    edits = SequenceMatcher(None, ours, theirs).get_opcodes()
+    swaps = [
+        swap
+        for change, start, end, their_start, their_end in edits
+        if change == "replace" and end - start == their_end - their_start <= 2
+        for swap in zip(ours[start:end], theirs[their_start:their_end], strict=True)
+    ]
+    return not all(_is_variant(*swap) for swap in swaps)
 
 
 def _is_variant(first: str, second: str) -> bool:

@@ -57,7 +57,8 @@ def _solve(multiply: Callable[[Floats], Any], diagonal: Floats, right: Floats) -
         def flat(vector: Any) -> Floats:
             return apply(vector.reshape(right.shape)).ravel()
 
-        return LinearOperator((right.size, right.size), flat, dtype=np.float64)
+        shape = (right.size, right.size)
+        return LinearOperator(shape, flat, dtype=np.float64)  # type: ignore[call-overload]
 
     scaling = operator(lambda block: block / diagonal[:, None])
     solution, unfinished = cg(operator(multiply), right.ravel(), rtol=_TOLERANCE, M=scaling)
@@ -70,7 +71,8 @@ class Propagation:
     """Takes over `solved`, the result of `propagate`."""
 
     def __init__(self, weights: sparse.csr_array, smoothing: float, solved: Vectors) -> None:
-        self.weights, self.smoothing = weights, smoothing
+        self.weights: Any = weights
+        self.smoothing = smoothing
         self._solved = solved
         self._pending: list[tuple[Vectors, Vectors]] = []
         # A bound on how far each row has gone since the caller last set this to zero.

@@ -188,6 +188,24 @@ def test_duplicates_are_found_but_a_contrast_is_not_one(api, web, learner, notes
     assert listed() == []
 
 
+@pytest.mark.parametrize(
+    ("one", "other", "is_duplicate"),
+    [
+        (("el gato negro", "the black cat"), ("the black cat", "el gato negro"), True),
+        (('Name it <img src="a.png">', "A bone"), ('Name it <img src="b.png">', "A bone"), False),
+        (("Work out 12 + 12", ""), ("Work out 12 × 12", ""), False),
+        (("How to get moles from mass", ""), ("How to get mass from moles", ""), False),
+        (("{{c1::Lima}} is in Peru", ""), ("Lima is in {{c1::Peru}}", ""), False),
+    ],
+)
+def test_the_same_words_are_not_always_the_same_note(learner, one, other, is_duplicate):
+    for sides in (one, other):
+        make_note(learner, *sides)
+    work()
+    assert learner.look_alikes.count() == 2
+    assert learner.likely_duplicates.exists() == is_duplicate
+
+
 def test_related_decks_leave_out_their_own_family(api, learner, notes):
     note = make_note(learner, "The mitral valve of the heart", "Bicuspid", deck="valves::More")
     jobs.enqueue(REBUILD, learner)

@@ -6,6 +6,9 @@ import { $, addressOfCard, loadHtmx } from "./view.js";
 const DELAY_MS = 400;
 const slots = [...$("panels").children];
 let wanted = new AbortController();
+// A panel that the learner has unfolded stays so for the cards that follow.
+const unfolded = new Map();
+for (const slot of slots) slot.addEventListener("toggle", ({ target }) => unfolded.set(slot, target.open), true);
 
 export function hidePanels() {
   wanted.abort();
@@ -20,6 +23,7 @@ export function showPanels(cardId) {
     const [response] = await Promise.all([fetch(addressOfCard(slot.dataset.url, cardId), options), loadHtmx()]);
     if (!response.ok) return;
     slot.innerHTML = (await response.text()).trim();
+    if (unfolded.get(slot)) slot.querySelector("details")?.toggleAttribute("open", true);
     htmx.process(slot);
   };
   for (const slot of slots) setTimeout(() => fill(slot).catch(() => {}), DELAY_MS);
