@@ -22,7 +22,7 @@ DELAYS = 24
 HIGHEST_RECALL = 0.995
 # The curve is only known near the delays at which cards are tested. So no card is seen before it
 # has lost this share of what it would lose under one pass rate for all.
-LEAST_FORGETTING = 0.75
+LEAST_FORGETTING = 0.5
 # Into every state, as a share of all cards, so that each has a policy.
 TRICKLE = 1e-5
 # Seconds for a forgotten card-day. So dear that only an unreachable target is ever missed.
