@@ -32,6 +32,16 @@ document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
 });
 document.addEventListener("toast", ({ detail }) => toast(detail.value));
 
+// The reply to what a form said before its latest change would put the old choices back.
+const changedSinceAsking = new WeakSet();
+document.addEventListener("change", ({ target }) => {
+  if (target.form?.matches("[data-latest-only]")) changedSinceAsking.add(target.form);
+}, true);
+document.addEventListener("htmx:beforeRequest", ({ target }) => changedSinceAsking.delete(target));
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (changedSinceAsking.has(detail.requestConfig.elt)) detail.shouldSwap = false;
+});
+
 const palette = document.getElementById("palette");
 
 function openPalette() {

@@ -39,7 +39,8 @@ export function watchTags(form, fieldValues) {
   const refresh = latestOnly(DELAY_MS, ask, show);
 
   function add({ addTag, replaces }) {
-    const completes = Boolean(shown.typed && typedWord());
+    // A chip from before the word was typed completes it too, if it fits.
+    const completes = Boolean(typedWord() && (shown.typed || addTag.toLowerCase().includes(typedWord().toLowerCase())));
     const kept = (completes ? chosenTags() : words()).filter((tag) => tag !== replaces);
     input.value = `${[...new Set([...kept, addTag])].join(" ")} `;
     input.dispatchEvent(new Event("input", { bubbles: true }));
