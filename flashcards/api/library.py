@@ -103,7 +103,7 @@ class _Notes(_Owned):
     ),
 )
 class NoteList(_Notes, generics.ListCreateAPIView[Note]):
-    def filter_queryset(self, queryset: QuerySet[Note]) -> QuerySet[Note]:
+    def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
         matching = self.matching_cards()
         return queryset if matching is None else queryset.filter(pk__in=matching.values("note"))
 
@@ -156,7 +156,7 @@ class _Cards(_Owned):
 
 @extend_schema_view(get=extend_schema(parameters=[serializers.SearchSerializer]))
 class CardList(_Cards, generics.ListAPIView[Card]):
-    def filter_queryset(self, queryset: QuerySet[Card]) -> QuerySet[Card]:
+    def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
         matching = self.matching_cards()
         return queryset if matching is None else matching
 

@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.urls import path
 from django.utils import timezone
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers, views
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -45,7 +45,10 @@ class NextCardSerializer(serializers.Serializer[Any]):
     recall = serializers.FloatField(allow_null=True)
     box = serializers.IntegerField(allow_null=True)
     outcomes = OutcomeSerializer(many=True)
-    display = extend_schema_field(CardPayload)(serializers.JSONField())
+    display = serializers.SerializerMethodField()
+
+    def get_display(self, card: dict[str, CardPayload]) -> CardPayload:
+        return card["display"]
 
 
 class NextSerializer(serializers.Serializer[Any]):

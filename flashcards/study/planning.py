@@ -72,4 +72,5 @@ def settled_version(learner: Learner) -> str:
 
 @lru_cache(maxsize=256)
 def _stored_plan(owner_id: int, version: Any) -> Plan:
-    return Plan.from_dict(StoredPlan.objects.values_list("plan", flat=True).get(owner=owner_id))
+    stored: Any = StoredPlan.objects.values_list("plan", flat=True).get(owner=owner_id)
+    return Plan.from_dict(stored)

@@ -23,7 +23,7 @@ def refit_job(job: Job) -> jobs.Steps:
     MemoryFit.objects.get_or_create(owner=learner)
     fits = MemoryFit.objects.filter(owner=learner)
     mind, seen_up_to = mind_of(learner), last_entry_id()
-    log = load_history(learner.reviews, learner.all_cards)
+    log = load_history(learner.reviews, learner.all_cards.all())
     yield 0.2, _("Learning how you remember")
 
     model, adopted = mind.model, False

@@ -113,7 +113,7 @@ def _add_series(entries: list[Entry], zone: tzinfo, horizon: date, into: Reading
 
 
 def _dates(entries: list[Entry], core: Entry, horizon: date, notices: Notices) -> list[Any]:
-    if len(entries) == 1 and not core.has_recurrence_rules():
+    if len(entries) == 1 and not core.has_recurrence_rules():  # type: ignore[no-untyped-call]
         return [_Dated(core)]
     span = (REPEATS_FROM, horizon) if any(e.rrules for e in entries) else (FIRST_DATE, LAST_DATE)
     try:

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from cairn.backups.automatic import kept_backups
 from flashcards import jobs
-from tests.belongings import SECRET, all_rows, furnish
+from tests.belongings import FILE_NAME, SECRET, all_rows, furnish
 from tests.factories import make_note
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -23,7 +23,7 @@ def own_folders(settings, tmp_path):
 
 def test_a_backup_restores_every_row_and_file(learner, tmp_path):
     furnish(learner)
-    before, path = all_rows(), learner.media.get().storage_path
+    before, path = all_rows(), learner.media.get(name=FILE_NAME).storage_path
     call_command("backup", tmp_path / "copy")
     make_note(learner, "after the backup")
     default_storage.delete(path)

@@ -1,5 +1,7 @@
 """The library, and one publication's page."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -68,7 +70,7 @@ def publication_page(
     }
     if request.htmx:
         return render(request, "sharing/publication.html#preview", context)
-    taken = subscriptions_of(learner).filter(publication=publication).first()
+    taken: Any = subscriptions_of(learner).filter(publication=publication).first()
     rating = learner.ratings.filter(publication=publication).first()
     context |= {
         "by_link": bool(link_code),

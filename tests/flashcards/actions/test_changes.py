@@ -29,6 +29,7 @@ EACH_ACTION = {
     "reposition": ({"place": "at", "start": 50}, "prop:pos>=50", 3),
     "add-tags": ({"tags": "old fresh::one"}, "tag:fresh", 5),
     "remove-tags": ({"tags": "OL*"}, "tag:none", 5),
+    "replace-tag": ({"old": "OLD", "new": "fresh"}, "tag:fresh -tag:old", 5),
     "replace": ({"find": "q", "replacement": "Why"}, "why", 5),
     "delete": ({}, "", 0),
 }

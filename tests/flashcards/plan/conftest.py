@@ -1,5 +1,6 @@
 from collections import Counter
 from datetime import UTC, datetime, timedelta
+from random import Random
 from uuid import uuid4
 
 import pytest
@@ -9,7 +10,7 @@ from flashcards import jobs
 from flashcards.days import to_ms
 from flashcards.library.decks import ensure_deck
 from flashcards.memory import Grade
-from flashcards.models import Card, Note, Phase
+from flashcards.models import FIELD_SEPARATOR, Card, Note, Phase
 from flashcards.study.answering import answer_card
 from flashcards.study.changes import collection_changed
 from flashcards.study.goals import Goals, set_goals
@@ -35,11 +36,14 @@ class Term:
         return MONDAY.date() + timedelta(days=day)
 
     def add(self, count, deck="Deck"):
-        """Copies of one note, which is far quicker than adding each."""
+        """In bulk, which is far quicker than adding each. No two look alike."""
         first = make_note(self.learner, deck=deck)
-        kept = ["owner", "note_type", "content", "created_ms", "modified_ms"]
+        kept = ["owner", "note_type", "created_ms", "modified_ms"]
         shared = {name: getattr(first, name) for name in kept}
-        notes = Note.objects.bulk_create(Note(guid=uuid4().hex, **shared) for _ in range(count - 1))
+        words = (Random(f"{first.pk} {n}").randbytes(6).hex() for n in range(count - 1))
+        notes = Note.objects.bulk_create(
+            Note(guid=word, content=f"{word}{FIELD_SEPARATOR}{word}", **shared) for word in words
+        )
         home = ensure_deck(learner=self.learner, name=deck)
         Card.objects.bulk_create(
             Card(owner=self.learner, note=note, deck=home, ordinal=0, position=note.pk)
