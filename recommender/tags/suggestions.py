@@ -55,7 +55,9 @@ def suggest_tags(
     dismissed = [*without, *HOUSEKEEPING]
     if note_id:
         dismissed += learner.tag_dismissals.filter(note=note_id).values_list("name", flat=True)
-    dismissals, favoured = recent_dismissals(learner), inherited_tags(learner, deck)
+    # Five people agree on a shared tag, which says more than the ranker's public sets can teach.
+    favoured = [*inherited_tags(learner, deck), *draft.shared]
+    dismissals = recent_dismissals(learner)
     with memory_of(learner) as memory:
         chosen = [memory.history.spelling(name) for name in writing.tags]
         # A new note starts with the last one's tags. What follows "unit-4" takes its place.

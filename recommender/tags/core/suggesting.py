@@ -63,7 +63,7 @@ def suggest(
     favoured: Collection[str] = (),
     without: Collection[str] = (),
 ) -> list[Suggestion]:
-    """With `typed`, only tags that hold it. `favoured` are the deck's own tags."""
+    """With `typed`, only tags that hold it. `favoured` are the deck's own and the shared tags."""
     wanted = fold(typed)
     favoured = [activation.history.spelling(name) for name in favoured]
     evidence = gather(

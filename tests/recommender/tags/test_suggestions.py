@@ -162,9 +162,9 @@ def test_tags_that_others_share_are_offered(learner, api, monkeypatch):
     shared = {note.pk: {"high-yield": 9}}
     monkeypatch.setattr(suggestions, "shared_tags", lambda learner, note_id: shared[note_id])
 
-    chips = api.post("/api/tag-suggestions/", {"note": note.pk}, format="json").data
+    best = api.post("/api/tag-suggestions/", {"note": note.pk}, format="json").data[0]
 
-    assert ("high-yield", "shared") in [(chip["name"], chip["kind"]) for chip in chips[:2]]
+    assert (best["name"], best["kind"]) == ("high-yield", "shared")
 
 
 def test_another_learners_notes_and_dismissals_change_nothing(learner, stranger, api, time_machine):
