@@ -14,7 +14,7 @@ from flashcards.memory.log import Floats
 from flashcards.models import Card, Learner, Phase, Review
 from flashcards.stats.figures import day_text
 from flashcards.stats.scope import Scope
-from flashcards.study.exams import coming_exams, exam_days
+from flashcards.study.exams import coming_exams, coverage_of
 from flashcards.study.history import load_history
 from flashcards.study.memories import mind_of, recall_now
 from flashcards.templatetags.cairn import percent, span
@@ -93,7 +93,7 @@ def _reason_for_date(
         return _("%(due)s, the date that it was imported with. After that, your plan takes over.")
     if setter == Kind.RESCHEDULE or card.last_review_ms is None:
         return _("%(due)s because you chose that date.")
-    if exam_days(learner, coming_exams(learner, today), [card.pk]).get(card.pk, 0) > day:
+    if coverage_of(learner, coming_exams(learner, today)).days([card]).get(card.pk, 0) > day:
         return _("%(due)s, with your recall at about %(recall)s, to be fresh for your exam.")
     if day - learner.calendar.day_of(card.last_review_ms) >= learner.max_interval_days:
         return _("%(due)s because that is the longest that you let a card wait.")

@@ -11,7 +11,7 @@ from flashcards.days import to_ms
 from flashcards.memory import Grade, refit_due, unpack
 from flashcards.models import Card, Learner, Phase, Review
 from flashcards.study.changes import history_changed
-from flashcards.study.exams import exam_days, planned_exams
+from flashcards.study.exams import planned_exams
 from flashcards.study.log import (
     SCHEDULE_COLUMNS,
     apply_entry,
@@ -111,9 +111,7 @@ def _schedule(learner: Learner, card: Card, answer: Review, now: datetime) -> No
         card=card.pk,
         deck=card.deck_id,
         today=day,
-        exam_day=exam_days(learner, planned_exams(learner, plan, today), [card.pk]).get(
-            card.pk, leitner.NO_EXAM
-        ),
+        exam_day=planned_exams(learner, plan, today).days([card]).get(card.pk, leitner.NO_EXAM),
     )
     chosen = 0, answer.grade - Grade.AGAIN
     seconds, days = int(outcomes.seconds[chosen]), int(outcomes.days[chosen])

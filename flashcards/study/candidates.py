@@ -2,9 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import replace
-from functools import reduce
-from operator import or_
+from operator import itemgetter
 from typing import Any
 
 from django.db.models import OuterRef, QuerySet, Subquery
@@ -12,7 +10,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from flashcards.bulk import as_sql, chunks, fetch
 from flashcards.leitner import Candidate, pick
 from flashcards.leitner.picker import APART
-from flashcards.models import Card, Exam, LookAlikes, Phase
+from flashcards.models import Card, LookAlikes
 from flashcards.models.look_alikes import listed_ids
 from flashcards.study.counts import (
     ANSWERED,
@@ -22,7 +20,6 @@ from flashcards.study.counts import (
     IS_STEP,
     day_parameters,
 )
-from flashcards.study.exams import covered_by
 from flashcards.study.workload import Workload
 
 _COLUMNS = "id", "note_id", "deck_id", "phase", "due_ms", "position"
@@ -35,15 +32,16 @@ _ANSWERED_NOTES = f"""
 # Rows read beyond those needed, so that there is something to put between siblings.
 _SPARE = 12
 _SIBLINGS = 4
+_IS_DUE = f"{IS_REVIEW} AND due_ms < %(end)s"
 
 Row = tuple[Any, ...]
 
 
-def ordered_ids(work: Workload, exams: list[Exam], *, now_ms: int, count: int) -> list[int]:
+def ordered_ids(work: Workload, *, now_ms: int, count: int) -> list[int]:
     """The next cards of the day. Tomorrow's leave out those that today will take."""
     today = work.before
-    taken = ordered_ids(today, exams, now_ms=now_ms, count=today.cards) if today else []
-    source = _Source(work, exams, frozenset(taken))
+    taken = ordered_ids(today, now_ms=now_ms, count=today.cards) if today else []
+    source = _Source(work, frozenset(taken))
     answered = [note for (note,) in fetch(_ANSWERED_NOTES, source.parameters)]
     reviews_left = work.reviews
     candidates = [
@@ -64,11 +62,10 @@ def ordered_ids(work: Workload, exams: list[Exam], *, now_ms: int, count: int) -
 
 
 class _Source:
-    def __init__(self, work: Workload, exams: list[Exam], skip: frozenset[int]) -> None:
+    def __init__(self, work: Workload, skip: frozenset[int]) -> None:
         self.work, self.skip = work, skip
         self._note_of: dict[int, int] = {}
         self.parameters = day_parameters(work.learner, work.day)
-        self.for_exam = reduce(or_, map(covered_by, exams)) if exams else None
         search = work.scope.cards
         self.matching = None if search is None else as_sql(search.order_by().values("pk"))
 
@@ -79,13 +76,11 @@ class _Source:
     def reviews(self, count: int) -> list[Candidate]:
         if not count:
             return []
-        work, wanted, found = self.work, count + _SPARE, {}
-        if self.for_exam is not None:
-            due = work.available().filter(phase=Phase.REVIEW, due_ms__lt=self.parameters["end"])
-            found = self._for_exam(due.order_by("due_ms"), wanted)
-        rows = (
-            self._oldest(f"{IS_REVIEW} AND due_ms < %(end)s", wanted) if work.left.reviews else []
-        )
+        work, wanted = self.work, count + _SPARE
+        due = {pk: wanted for pk, waiting in work.waiting.items() if waiting.due}
+        first = sorted(self._for_exam(due, _IS_DUE, "due_ms"), key=itemgetter(4, 0))[:wanted]
+        found = {row[0]: _candidate(row, for_exam=True) for row in first}
+        rows = self._oldest(_IS_DUE, wanted) if work.left.reviews else []
         if work.ahead and len(rows) < wanted:
             rows += self._rows(work.not_yet_due(), min(wanted, work.ahead))
         return list({**{row[0]: _candidate(row) for row in rows}, **found}.values())
@@ -98,12 +93,9 @@ class _Source:
             pk: _SIBLINGS * (share + work.counts[pk].introduced) for pk, share in shares.items()
         }
         by_deck: dict[int, dict[int, Candidate]] = {pk: {} for pk in shares}
-        if self.for_exam is not None:
-            for pk, found in by_deck.items():
-                new = work.available().filter(deck=pk, phase=Phase.NEW, due_ms=None)
-                found.update(self._for_exam(new.order_by("position", "pk"), wanted[pk]))
-        rows = self._first_of_each(wanted, IS_NEW, "position")
-        for row in sorted(rows, key=lambda row: (row[5], row[0])):
+        for row in sorted(self._for_exam(wanted, IS_NEW, "position"), key=itemgetter(5, 0)):
+            by_deck[row[2]][row[0]] = _candidate(row, for_exam=True)
+        for row in sorted(self._first_of_each(wanted, IS_NEW, "position"), key=itemgetter(5, 0)):
             by_deck[row[2]].setdefault(row[0], _candidate(row))
         for pk, found in by_deck.items():
             seen = Counter[Hashable](set(answered_notes))
@@ -113,9 +105,10 @@ class _Source:
                 seen[self._note_of[card.id]] += 1
             yield from sorted(turns, key=turns.__getitem__)[: shares[pk]]
 
-    def _for_exam(self, cards: QuerySet[Card], count: int) -> dict[int, Candidate]:
-        rows = self._rows(cards.filter(self.for_exam), count)
-        return {row[0]: replace(_candidate(row), for_exam=True) for row in rows}
+    def _for_exam(self, decks: dict[int, int], condition: str, order: str) -> list[Row]:
+        exams = self.work.exams
+        reached = {pk: most for pk, most in decks.items() if exams.may_reach(pk)}
+        return self._first_of_each(reached, f"{condition} AND {exams.sql}", order)
 
     def _rows(self, cards: QuerySet[Card], count: int) -> list[Row]:
         others = LookAlikes.objects.filter(note=OuterRef("note")).values("others")
@@ -158,7 +151,7 @@ class _Source:
         return self._unskipped(rows)
 
 
-def _candidate(row: Row) -> Candidate:
+def _candidate(row: Row, *, for_exam: bool = False) -> Candidate:
     pk, note_id, _deck_id, phase, due_ms, position, look_alikes = row
     groups = frozenset([note_id, *listed_ids(look_alikes)])
-    return Candidate(pk, phase, position if due_ms is None else due_ms / 1000, groups)
+    return Candidate(pk, phase, position if due_ms is None else due_ms / 1000, groups, for_exam)

@@ -13,7 +13,6 @@ from flashcards.days import DAY_MS, to_ms
 from flashcards.memory import Grade, RecallModel
 from flashcards.models import Card, Deck, Learner, Note, NoteType
 from flashcards.study.candidates import ordered_ids
-from flashcards.study.exams import exam_days, planned_exams
 from flashcards.study.memories import days_since_review, memories_of, mind_of
 from flashcards.study.workload import Workload
 
@@ -43,8 +42,7 @@ class Upcoming:
 
 
 def next_cards(*, work: Workload, now: datetime, count: int, depth: int = 1) -> list[Upcoming]:
-    exams = planned_exams(work.learner, work.plan, work.day)
-    ids = ordered_ids(work, exams, now_ms=to_ms(now), count=count)
+    ids = ordered_ids(work, now_ms=to_ms(now), count=count)
     return upcoming(work=work, card_ids=ids, now=now, depth=depth)
 
 
@@ -88,8 +86,7 @@ def _outcomes(
     work: Workload, model: RecallModel, cards: list[Card], delays: list[float], depth: int
 ) -> list[list[Outcome]]:
     """One round of the model for all cards, then one for each level of steps that they lead to."""
-    exams = planned_exams(work.learner, work.plan, work.day)
-    exam_day = exam_days(work.learner, exams, [card.pk for card in cards])
+    exam_day = work.exams.days(cards)
     about = np.array([(c.pk, c.deck_id, exam_day.get(c.pk, leitner.NO_EXAM)) for c in cards])
     memories = memories_of(cards)
     phase, delay = np.array([card.phase for card in cards]), np.array(delays)

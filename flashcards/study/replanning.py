@@ -18,7 +18,7 @@ from flashcards.models import Exam, Job, Learner, Phase, Review, StoredPlan
 from flashcards.study.changes import collection_changed
 from flashcards.study.counts import answers_and_seconds, deck_counts
 from flashcards.study.decks import DeckTree, limit_rows
-from flashcards.study.exams import coming_exams, covered_by
+from flashcards.study.exams import coming_exams, coverage_of
 from flashcards.study.history import load_history
 from flashcards.study.log import changed_since, last_entry_id, set_due_days
 from flashcards.study.memories import mind_of
@@ -111,7 +111,7 @@ def _seen_cards(learner: Learner) -> leitner.Cards:
 
 
 def _exam(learner: Learner, exam: Exam) -> leitner.Exam:
-    cards = learner.cards.filter(covered_by(exam), suspended=False)
+    cards = learner.cards.filter(coverage_of(learner, [exam]).condition, suspended=False)
     new = cards.filter(phase=Phase.NEW).values("deck").annotate(count=Count("pk"))
     return leitner.Exam(
         id=exam.pk,

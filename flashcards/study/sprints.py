@@ -18,7 +18,6 @@ from flashcards.memory import Grade
 from flashcards.models import Learner, Phase, Review, SprintClock
 from flashcards.study.candidates import ordered_ids
 from flashcards.study.counts import STEP_PHASES
-from flashcards.study.exams import planned_exams
 from flashcards.study.log import last_entry_id
 from flashcards.study.workload import Scope, Workload, workload
 
@@ -111,7 +110,6 @@ def _new_cards(work: Workload, now: datetime) -> list[tuple[int, int]]:
     )
     if not extra.new:
         return []
-    exams = planned_exams(work.learner, plan, work.day)
-    ids = ordered_ids(extra, exams, now_ms=to_ms(now), count=extra.cards)
+    ids = ordered_ids(extra, now_ms=to_ms(now), count=extra.cards)
     notes = dict(work.available().filter(pk__in=ids, phase=Phase.NEW).values_list("pk", "note"))
     return [(pk, notes[pk]) for pk in ids if pk in notes]

@@ -12,6 +12,7 @@ from flashcards.leitner import DeckCounts
 from flashcards.models import Card, Learner, StoredPlan
 from flashcards.study.counts import answers_and_seconds, deck_counts, narrowed
 from flashcards.study.decks import DeckTree, limit_rows
+from flashcards.study.exams import Coverage, planned_exams
 from flashcards.study.planning import plan_in_force
 
 MORE_MINUTES = 5
@@ -48,6 +49,10 @@ class Workload:
     @cached_property
     def opened(self) -> frozenset[int] | None:
         return None if self.scope.deck_id is None else self.tree.under(self.scope.deck_id)
+
+    @cached_property
+    def exams(self) -> Coverage:
+        return planned_exams(self.learner, self.plan, self.day)
 
     @cached_property
     def left(self) -> leitner.Allowance:

@@ -179,7 +179,7 @@ class ExamForm(forms.Form):
         super().__init__(data, initial=initial)
         deck = self.fields["deck"]
         assert isinstance(deck, forms.ModelChoiceField)
-        deck.queryset = learner.decks.only("name").order_by("key")
+        deck.queryset = learner.decks.only("name", "owner").order_by("key")
 
 
 class DaysOffForm(forms.Form):
