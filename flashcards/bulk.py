@@ -24,6 +24,11 @@ def chunks(items: Iterable[Item], size: int = CHUNK) -> Iterator[list[Item]]:
         yield chunk
 
 
+def spread(items: Sequence[Item], most: int) -> Sequence[Item]:
+    """Up to `most` of them, evenly spaced."""
+    return items[:: len(items) // (most + 1) + 1][:most]
+
+
 def insert_rows(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Values go to the database as they are, and only its own defaults apply."""
     names = ", ".join(map(connection.ops.quote_name, columns))

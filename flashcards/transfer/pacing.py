@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
+from flashcards.steps import retold
+
 Result = TypeVar("Result")
 # Work that yields the share of it that is done.
 Work = Generator[float, None, Result]
@@ -17,12 +19,7 @@ def stage(
 ) -> Generator[tuple[float, str], None, Result]:
     """Report `work` as the part of a job from `start` to `end`."""
     yield start, message
-    while True:
-        try:
-            share = next(work)
-        except StopIteration as finished:
-            return finished.value  # type: ignore[no-any-return]
-        yield start + share * (end - start), message
+    return (yield from retold(work, lambda share: (start + share * (end - start), message)))
 
 
 def slices(count: int, size: int) -> Iterator[tuple[slice, float]]:
