@@ -43,21 +43,23 @@ class _Kind:
     handler: Callable[[Job], Any]
     every: timedelta | None
     watched: bool
+    trains: str
 
 
 _kinds: dict[str, _Kind] = {}
 
 
 def handles(
-    kind: str, *, every: timedelta | None = None, watched: bool = False
+    kind: str, *, every: timedelta | None = None, watched: bool = False, trains: str = ""
 ) -> Callable[[Handler], Handler]:
     """Register a handler. With `every`, it is a chore that runs by itself, with no owner.
 
     A `watched` job has a learner looking at its progress, so long work of other kinds makes way.
+    `trains` names a model whose age the status page shows.
     """
 
     def register(handler: Handler) -> Handler:
-        _kinds[kind] = _Kind(handler, every, watched)
+        _kinds[kind] = _Kind(handler, every, watched, trains)
         return handler
 
     return register
@@ -66,8 +68,16 @@ def handles(
 def enqueue(kind: str, owner: Learner | None, **arguments: Any) -> Job:
     """Ask for a job, unless the same one is waiting already. Commits with the caller's work."""
     waiting = Job.objects.filter(state=Job.State.WAITING, kind=kind, owner=owner)
+    if connection.in_atomic_block:
+        # Or else a worker could take that one now, and miss what the caller has yet to commit.
+        waiting = waiting.select_for_update(skip_locked=True)
     same = next((job for job in waiting if job.arguments == arguments), None)
     return same or Job.objects.create(kind=kind, owner=owner, arguments=arguments)
+
+
+def let_gather(job: Job, wait: timedelta) -> None:
+    """Hold costly work back until this long after it was first asked for, to do it once."""
+    Job.objects.filter(pk=job.pk).update(run_after=job.created_at + wait)
 
 
 def retry(chosen: QuerySet[Job], now: datetime) -> int:
@@ -97,6 +107,10 @@ def lease_ready(now: datetime) -> dict[int, str]:
     if kinds:
         ready.filter(pk__in=kinds).update(state=Job.State.WAITING, leased_until=now + LEASE)
     return kinds
+
+
+def models_trained() -> dict[str, str]:
+    return {name: _(kind.trains) for name, kind in _kinds.items() if kind.trains}
 
 
 def is_long(kind: str) -> bool:

@@ -27,6 +27,7 @@ def share(author, deck_name="Deck", notes=(("Front", "Back"),), **options):
         make_note(author, front, back, deck=deck_name)
     if not options.keys() & {"on_site", "groups", "by_link"}:
         options["on_site"] = True
+    options.setdefault("with_tags", True)
     deck = author.decks.get(name=deck_name)
     publication = publish(learner=author, deck=deck, now=timezone.now(), **options)
     settle()

@@ -14,9 +14,9 @@ from flashcards.actions.notes import AddTags, NoteAction, link_tags, unlink_tags
 from flashcards.actions.running import start_change
 from flashcards.errors import Refused
 from flashcards.library.decks import LONGEST_NAME, renamed_subtree, tidy_name
-from flashcards.library.tags import ensure_tags, rename_tag, tag_name
+from flashcards.library.tags import ensure_tags, rename_tag, tag_name, tag_renamed
 from flashcards.library.watching import announce_notes
-from flashcards.models import Change, Learner, Note, NoteTag
+from flashcards.models import Change, Learner, Note, NoteTag, Tag
 from flashcards.models.library import name_key, subtree
 from flashcards.study.changes import collection_changed
 
@@ -98,6 +98,7 @@ def merge_tags(*, learner: Learner, old: str, new: str, now: datetime) -> Change
     if name_key(old) == name_key(new):
         rename_tag(learner=learner, old=old, new=new, now=now)
         return None
+    tag_renamed.send(Tag, learner=learner, old=old, new=new)
     arguments = {"old": old, "new": new, "everywhere": True}
     return start_change(
         learner=learner, action=ReplaceTag.name, items=note_ids, arguments=arguments, now=now

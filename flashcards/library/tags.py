@@ -3,6 +3,7 @@ from datetime import datetime
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
+from django.dispatch import Signal
 from django.utils.translation import gettext as _
 
 from flashcards.days import to_ms
@@ -12,6 +13,9 @@ from flashcards.library.watching import announce_notes
 from flashcards.models import Learner, NoteTag, Tag
 from flashcards.models.library import name_key, subtree
 from flashcards.study.changes import collection_changed
+
+tag_renamed = Signal()
+"""Sent with `learner`, `old` and `new` as a tag and those below it change their name everywhere."""
 
 
 def tag_name(name: str) -> str:
@@ -55,6 +59,7 @@ def rename_tag(*, learner: Learner, old: str, new: str, merge: bool = False, now
         else:
             tag.name, tag.key = name, name_key(name)
             tag.save(update_fields=["name", "key"])
+    tag_renamed.send(Tag, learner=learner, old=old, new=new)
     collection_changed(learner)
     announce_notes(learner)
 

@@ -33,7 +33,13 @@ class Job(models.Model):
         constraints = [
             models.UniqueConstraint(
                 fields=["owner", "kind"], condition=Q(state="running"), name="one_job_at_a_time"
-            )
+            ),
+            # A null owner equals no other.
+            models.UniqueConstraint(
+                fields=["kind"],
+                condition=Q(state="running", owner=None),
+                name="one_chore_at_a_time",
+            ),
         ]
         indexes = [models.Index(fields=["state", "run_after"], name="job_ready")]
 

@@ -47,6 +47,12 @@ class Nested(Importable):
         return self.name.split(LEVEL_SEPARATOR)
 
     @property
+    def lineage_keys(self) -> list[str]:
+        """The keys of those above it, and its own."""
+        levels = self.key.split(LEVEL_SEPARATOR)
+        return [LEVEL_SEPARATOR.join(levels[: depth + 1]) for depth in range(len(levels))]
+
+    @property
     def leaf_name(self) -> str:
         return self.levels[-1]
 

@@ -58,7 +58,7 @@ class Publication(models.Model):
     deck = models.OneToOneField(Deck, models.CASCADE, related_name="publication")
     title = models.CharField(max_length=120)
     description = models.TextField(blank=True)
-    with_tags = models.BooleanField(default=True)
+    with_tags = models.BooleanField(default=False)
 
     on_site = models.BooleanField(default=False)
     groups = models.ManyToManyField(Group, blank=True, related_name="publications")
@@ -224,6 +224,7 @@ class Assignment(models.Model):
     group = models.ForeignKey(Group, models.CASCADE, related_name="assignments", db_index=False)
     publication = models.ForeignKey(Publication, models.CASCADE, related_name="assignments")
     deadline = models.DateField()
+    assigned_at = models.DateTimeField(default=timezone.now)
     # The deadline as it stands in each member's plan.
     exams = models.ManyToManyField(Exam, related_name="assignments")
 

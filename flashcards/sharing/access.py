@@ -12,6 +12,11 @@ def standing_publications() -> QuerySet[Publication]:
     )
 
 
+def has_audience() -> Q:
+    in_group = Publication.groups.through.objects.filter(publication=OuterRef("pk"))
+    return Q(on_site=True) | ~Q(link="") | Q(Exists(in_group))
+
+
 def visible_publications(learner: Learner) -> QuerySet[Publication]:
     """Those on the site, those of their groups, and those taken by a link that still stands."""
     in_groups = Publication.groups.through.objects.filter(group__memberships__owner=learner)

@@ -37,9 +37,8 @@ def request_edition(publication: Publication) -> None:
 
 def request_editions(author: Learner) -> None:
     if sizes := list(author.publications.values_list("card_count", flat=True)):
-        job = jobs.enqueue(PUBLISH, author)
         wait = timedelta(seconds=sum(sizes) // CARDS_PER_SECOND_OF_WAITING)
-        Job.objects.filter(pk=job.pk).update(run_after=job.created_at + wait)
+        jobs.let_gather(jobs.enqueue(PUBLISH, author), wait)
 
 
 @receiver(notes_changed)

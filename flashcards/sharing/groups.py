@@ -2,9 +2,12 @@
 
 from contextlib import suppress
 from datetime import date, datetime
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.db.models.signals import pre_delete
+from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -74,9 +77,7 @@ def change_group(
 @transaction.atomic
 def delete_group(*, learner: Learner, group_id: int) -> None:
     """Its members keep their copies."""
-    group = learner.owned_groups.get(pk=group_id)
-    _lift_deadlines(Exam.objects.filter(assignments__group=group))
-    group.delete()
+    learner.owned_groups.get(pk=group_id).delete()
 
 
 @transaction.atomic
@@ -152,7 +153,9 @@ def assign(
     if group.assignments.exclude(publication=publication).count() >= MOST_ASSIGNMENTS:
         raise Refused(_("A group can have %d assignments at most.") % MOST_ASSIGNMENTS)
     assignment, _made = group.assignments.update_or_create(
-        publication=publication, defaults={"deadline": deadline}
+        publication=publication,
+        defaults={"deadline": deadline},
+        create_defaults={"deadline": deadline, "assigned_at": now},
     )
     jobs.enqueue(HAND_OUT, learner, assignment=assignment.pk)
     return assignment
@@ -161,9 +164,13 @@ def assign(
 @transaction.atomic
 def unassign(*, learner: Learner, assignment_id: int) -> None:
     """Members keep the deck, and its owner no longer sees how they are doing."""
-    assignment = own_assignment(learner, assignment_id)
-    _lift_deadlines(assignment.exams.all())
-    assignment.delete()
+    own_assignment(learner, assignment_id).delete()
+
+
+@receiver(pre_delete, sender=Assignment)
+def lift_its_deadlines(instance: Assignment, **kwargs: Any) -> None:
+    """By signal, since an assignment also goes with its group, its deck or an account."""
+    _lift_deadlines(instance.exams.all())
 
 
 @jobs.handles(HAND_OUT, watched=True)

@@ -13,7 +13,17 @@ from django.utils.translation import gettext as _
 from flashcards import jobs
 from flashcards.bulk import CHUNK, chunks, numeric_columns, update_rows
 from flashcards.memory.pooling import FEWEST_CONTRIBUTORS, pooled_difficulty
-from flashcards.models import Card, Job, Learner, Note, NoteType, Publication, Review, Subscription
+from flashcards.models import (
+    Card,
+    Job,
+    Learner,
+    Note,
+    NoteType,
+    Publication,
+    Review,
+    SharedNote,
+    Subscription,
+)
 from flashcards.search.sql import among
 from flashcards.sharing.access import following, standing_publications
 from flashcards.sharing.parts import card_key
@@ -51,21 +61,34 @@ def _pool(publication: Publication) -> Iterator[None]:
         rows = [(studied.get(who, 0), pk) for pk, who, was in counts if studied.get(who, 0) != was]
         update_rows(Subscription, ["cards_studied"], rows)
     yield
+    elsewhere = _pooled_elsewhere(publication)
     if len(studied) + 1 < FEWEST_CONTRIBUTORS:
         # What was pooled before people left must not outlast them.
         notes = published_notes(publication).values("source_guid")
         originals = Note.objects.filter(owner=publication.owner_id, guid__in=notes)
         for cards in (
             copied_cards(publication, subscribers),
-            Card.objects.filter(note__in=originals),
+            Card.objects.filter(note__in=originals).exclude(pk__in=elsewhere),
         ):
             stale = cards.exclude(pooled_difficulty=0).values_list("pk", "owner")
             yield from _store([(0.0, *row) for row in stale])
         return
     guids = published_notes(publication).order_by("position").values_list("source_guid", "guid")
     size = min(CHUNK, max(FEWEST_NOTES_AT_ONCE, COPIES_AT_ONCE // len(counts)))
+    skipped = set(elsewhere)
     for part in chunks(list(guids), size):
-        yield from _store(_changes(publication, subscribers, dict(part)))
+        changes = _changes(publication, subscribers, dict(part))
+        yield from _store([change for change in changes if change[1] not in skipped])
+
+
+def _pooled_elsewhere(publication: Publication) -> QuerySet[Card, int]:
+    """An author's card that is in a deck and in one above it follows the more popular."""
+    count = publication.subscriber_count
+    ahead = Q(subscriber_count__gt=count) | Q(subscriber_count=count, pk__lt=publication.pk)
+    others = standing_publications().filter(ahead, owner=publication.owner_id)
+    guids = SharedNote.objects.filter(publication__in=others, removed=False).values("source_guid")
+    notes = Note.objects.filter(owner=publication.owner_id, guid__in=guids)
+    return Card.objects.filter(note__in=notes).values_list("pk", flat=True)
 
 
 def _changes(

@@ -9,7 +9,7 @@ from datetime import datetime
 
 from django.db.models import Avg, Count, Max, Q, QuerySet
 
-from flashcards.days import from_ms
+from flashcards.days import from_ms, to_ms
 from flashcards.memory import Grade
 from flashcards.models import Assignment, Card, Learner, Note, Phase, Publication, Review
 from flashcards.sharing.groups import members_of, own_assignment
@@ -64,6 +64,11 @@ def group_progress(*, learner: Learner, assignment_id: int) -> GroupProgress:
     publication = assignment.publication
     members = members_of(assignment.group).exclude(pk=publication.owner_id)
     rows = {member.pk: MemberProgress(member.pk, str(member)) for member in members}
+    # Or else assigning a deck for a moment would show who has been studying it in private.
+    since = copied_cards(publication, members).filter(
+        last_review_ms__gte=to_ms(assignment.assigned_at)
+    )
+    members = members.filter(pk__in=list(since.values_list("owner", flat=True).distinct()))
     started = copied_cards(publication, members).filter(last_review_ms__isnull=False)
     totals = started.values_list("note__owner").annotate(
         Count("pk"), learned=Count("pk", filter=Q(phase=Phase.REVIEW)), last=Max("last_review_ms")

@@ -11,10 +11,12 @@ from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
 from flashcards.errors import Refused
+from flashcards.library.decks import deck_absorbed
 from flashcards.library.watching import decks_binned
 from flashcards.models import Deck, Group, Learner, Publication, Topic
 from flashcards.models.sharing import new_code
 from flashcards.rendering import plain_text
+from flashcards.sharing.access import has_audience
 from flashcards.sharing.delivery import request_deliveries
 from flashcards.sharing.editions import request_edition
 from flashcards.sharing.signals import library_changed
@@ -104,9 +106,15 @@ def audience_changed(publication: Publication) -> None:
 
 @receiver(decks_binned)
 def withdraw_binned(learner: Learner, decks: QuerySet[Deck], **kwargs: Any) -> None:
-    """For good: a new deck of the same name takes over the row, and must start out private."""
-    for pk in list(learner.publications.filter(deck__in=decks).values_list("pk", flat=True)):
-        withdraw(learner=learner, publication_id=pk)
+    """For good: a new deck of the same name takes over the row, and must not inherit its public."""
+    learner.publications.filter(deck__in=decks).delete()
+
+
+@receiver(deck_absorbed)
+def refuse_to_absorb_shared(other: Deck, **kwargs: Any) -> None:
+    """Its publication cannot move over, since that would publish the other deck's cards too."""
+    if Publication.objects.filter(has_audience(), deck=other).exists():
+        raise Refused(_("“%s” is shared. Withdraw it before you merge it.") % other.name)
 
 
 def topic_name(text: str) -> str:

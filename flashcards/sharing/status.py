@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from flashcards.models import LEVEL_SEPARATOR, Deck, Job, Learner, Publication, Subscription
-from flashcards.sharing.access import following, for_listing
+from flashcards.models import Deck, Exam, Job, Learner, Publication, Subscription
+from flashcards.sharing.access import following, for_listing, has_audience
 from flashcards.sharing.delivery import latest_delivery
 
 
@@ -14,6 +14,8 @@ class DeckSharing:
     published: list[Publication]
     """Of the deck or one above it, nearest first. Others can see each of them."""
     subscription: Subscription | None
+    deadlines: list[Exam]
+    """Those that groups have set."""
 
 
 def subscriptions_of(learner: Learner) -> QuerySet[Subscription]:
@@ -25,18 +27,17 @@ def subscriptions_of(learner: Learner) -> QuerySet[Subscription]:
 
 def publications_of(learner: Learner) -> QuerySet[Publication]:
     """Each says whether it is `shared` with anyone."""
-    in_group = Publication.groups.through.objects.filter(publication=OuterRef("pk"))
     own = for_listing(learner.publications.filter(deck__deletion=None))
-    return own.annotate(shared=Q(on_site=True) | ~Q(link="") | Q(Exists(in_group)))
+    return own.annotate(shared=has_audience())
 
 
 def sharing_of(learner: Learner, deck: Deck) -> DeckSharing:
-    levels = deck.key.split(LEVEL_SEPARATOR)
-    keys = [LEVEL_SEPARATOR.join(levels[: depth + 1]) for depth in range(len(levels))]
+    keys = deck.lineage_keys
     published = publications_of(learner).filter(Q(shared=True), deck__key__in=keys)
     return DeckSharing(
         list(published.prefetch_related(None).order_by("-deck__key")),
         subscriptions_of(learner).filter(deck__key__in=keys).order_by("-deck__key").first(),
+        list(learner.exams.filter(deck__key__in=keys, assignments__isnull=False).order_by("date")),
     )
 
 

@@ -39,6 +39,8 @@ def start_copy(
     subscription, _made = learner.subscriptions.get_or_create(
         publication=publication, defaults={"subscribed_at": now}
     )
+    if subscription.deck and not (subscription.active or subscription.deck.deletion_id):
+        _leave_namesake(learner, subscription)
     if subscription.deck is None or subscription.deck.deletion_id:
         name = subscription.deck.name if subscription.deck else _free_name(learner, publication)
         subscription.deck, subscription.wants_all = ensure_deck(learner=learner, name=name), True
@@ -98,6 +100,19 @@ def unsubscribe_binned(learner: Learner, decks: QuerySet[Deck], **kwargs: Any) -
     binned.update(wants_all=True)
     for publication_id in list(binned.values_list("publication", flat=True)):
         unsubscribe(learner=learner, publication_id=publication_id)
+
+
+def _leave_namesake(learner: Learner, subscription: Subscription) -> None:
+    """If the copy is in the bin and its deck is not, the name has gone to a deck of their own."""
+    publication = subscription.publication
+    copies = learner.all_cards.filter(note__guid__in=publication.notes.values("guid"))
+    if copies.filter(deletion=None).exists():
+        return
+    subscription.deck = ensure_deck(learner=learner, name=_free_name(learner, publication))
+    copies.update(deck=subscription.deck)
+    subscription.wants_all = True
+    subscription.places.pop("decks", None)
+    subscription.save(update_fields=["places"])
 
 
 def _counted(learner: Learner, publication: Publication) -> None:

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import regex
 
+from flashcards.bulk import spread
 from flashcards.models import FIELD_SEPARATOR
 from flashcards.rendering import plain_text, without_cloze
 from flashcards.search.patterns import without_accents
@@ -51,7 +52,3 @@ def vocabulary_of(contents: Sequence[str]) -> str:
     texts = (" ".join(field_texts(content)) for content in spread(contents, COUNTED_NOTES))
     counts = Counter(word for text in texts for word in dict.fromkeys(words_in(text)))
     return "".join(f" {word}" for word, _notes in counts.most_common())[:VOCABULARY_LENGTH]
-
-
-def spread(contents: Sequence[Item], most: int) -> Sequence[Item]:
-    return contents[:: len(contents) // (most + 1) + 1][:most]

@@ -88,7 +88,11 @@ def forecast_chart(progress: Progress) -> Chart:
             "weeks, of the %(budget)s that you have for everything."
         )
     )
-    means = {"load": minutes(outlook.minutes.mean()), "budget": minutes(outlook.budget.mean())}
+    study_days = max(1, np.count_nonzero(outlook.budget))
+    means = {
+        "load": minutes(outlook.minutes.sum() / study_days),
+        "budget": minutes(outlook.budget.sum() / study_days),
+    }
     return Chart(
         title=_("Minutes ahead"),
         summary=summary % means,

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Count, Exists, OuterRef
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from flashcards import jobs, leitner
 from flashcards.bulk import chunks, numeric_columns
@@ -30,7 +31,7 @@ ACTIVE_WITHIN = timedelta(days=14)
 logger = logging.getLogger(__name__)
 
 
-@jobs.handles("replan")
+@jobs.handles("replan", trains=gettext_noop("Plans"))
 def replan_job(job: Job) -> None:
     replan(learner=job.learner, now=timezone.now())
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from flashcards import jobs
 from flashcards.bulk import chunks, update_rows
@@ -17,7 +18,7 @@ from flashcards.study.log import changed_since, last_entry_id, rebuild_cards
 from flashcards.study.memories import MEMORY_COLUMNS, mind_of, replayed_columns
 
 
-@jobs.handles("refit")
+@jobs.handles("refit", trains=gettext_noop("Recall"))
 def refit_job(job: Job) -> jobs.Steps:
     learner = job.learner
     MemoryFit.objects.get_or_create(owner=learner)

@@ -116,3 +116,9 @@ def test_a_learner_has_one_job_of_a_kind_running(learner):
         (first.pk, False),
         (first.pk + 1, {"second": True}),
     ]
+
+
+def test_one_chore_of_a_kind_runs_at_a_time(db):
+    Job.objects.create(kind="empty-bin", state=Job.State.RUNNING)
+
+    assert not jobs.run(jobs.enqueue("empty-bin", None).pk)

@@ -12,7 +12,10 @@ document.addEventListener("click", ({ target }) => {
   const opener = target.closest("[data-open]");
   target.closest("[data-close]")?.closest("dialog").close();
   if (opener) document.getElementById(opener.dataset.open).showModal();
-  if (target.matches("[data-select]")) target.select();
+  if (!target.matches("[data-select]")) return;
+  target.select();
+  // Over plain HTTP there is no clipboard, and it stays selected for copying by hand.
+  navigator.clipboard?.writeText(target.value).then(() => toast(toasts.dataset.copied), () => {});
 });
 
 document.addEventListener("pointerdown", ({ target, clientX, clientY }) => {
