@@ -107,7 +107,8 @@ def _as_the_worker() -> Iterator[Row]:
     from flashcards import jobs
     from flashcards.library.notes import update_note
     from flashcards.models import Learner
-    from recommender.related.jobs import FETCH_MODEL, REBUILD, UPDATE
+    from recommender.model_state import FETCH_MODEL
+    from recommender.related.jobs import REBUILD, UPDATE
 
     learner = Learner.objects.get()
     jobs.run(jobs.enqueue(FETCH_MODEL, None, model=MODEL).pk)

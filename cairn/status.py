@@ -1,7 +1,9 @@
 """How the site is doing: an endpoint for machines, and a page for admins."""
 
+import re
 import shutil
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
@@ -51,10 +53,13 @@ def status(request: HttpRequest) -> HttpResponse:
         running=count(Job.State.RUNNING),
         last_done=Max("finished_at", filter=Q(state=Job.State.DONE)),
     )
-    rows = list(kinds.order_by("kind"))
+    rows: list[dict[str, Any]] = [{**row} for row in kinds.order_by("kind")]
+    by_kind = {row["kind"]: row for row in rows}
+    trained = jobs.models_trained().items()
     failed = Job.objects.filter(state=Job.State.FAILED).select_related("owner__user")
     context = {
-        "kinds": rows,
+        "models": [{**by_kind.get(kind, {"waiting": 0}), "name": name} for kind, name in trained],
+        "kinds": [{**row, "name": re.sub("[-_]", " ", row["kind"])} for row in rows],
         "waiting": sum(row["waiting"] for row in rows),
         "running": sum(row["running"] for row in rows),
         "failed": failed.defer("arguments", "result").order_by("-finished_at")[:20],

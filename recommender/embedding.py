@@ -26,6 +26,7 @@ _COMMON_WORDS = {
     r"\p{Cyrillic}": "человек",
     r"\p{Devanagari}": "लेकिन",
     r"\p{Georgian}": "საქართველო",
+    r"\p{Han}": "中华人民共和国",
     r"\p{Hangul}": "대한민국",
     r"\p{Hebrew}": "ישראל",
     r"\p{Hiragana}\p{Katakana}ー": "ありがとう",

@@ -14,6 +14,7 @@ from django.conf import settings
 from flashcards.models import Learner
 from flashcards.search.sql import among
 from recommender.embedding import Embedder, ModelUnavailable, is_fetched, load_embedder
+from recommender.model_state import model_works
 from recommender.models.notes import NoteEmbedding
 from recommender.vectors import Vectors, quantised, unit
 
@@ -57,7 +58,8 @@ def store_meanings(learner: Learner, texts: Mapping[int, str], vectors: Vectors)
 def meaning_of(text: str, *, wait_seconds: float = 0) -> Vectors | None:
     """For a request: None until the worker has fetched the model and this process has loaded it."""
     name, folder = settings.EMBEDDING_MODEL, settings.MODELS_DIR
-    if not (name and text.strip() and is_fetched(name, folder)):
+    # A machine that does not share the worker's data folder fetches a copy of its own.
+    if not (name and text.strip() and (is_fetched(name, folder) or model_works())):
         return None
     try:
         embedder = _loading(name, folder).result(wait_seconds)

@@ -29,6 +29,28 @@ _HAN = regex.compile(r"\p{Han}")
 _SHORT_BUT_TELLING = regex.compile(r"\p{Han}|\p{L}\p{Lu}")
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*")
 _ASCII_GAPS = {code: " " for code in range(128) if not chr(code).isalnum()}
+# A new collection has no counts by which to tell these from words that mean something.
+FUNCTION_WORDS = frozenset(
+    """
+    about above after again all also and another any anyone are because been before being below
+    best between both but called can cannot could define definition describe did difference
+    different does doing don done down during each example explain few first for from get give
+    good had happen happens has have her here him his how however into its just know like made
+    main make many may mean means meant might more most much must name need nor not now off once
+    one only other our out over own same second she should some source such than that the their
+    them then there these they thing this those three through too two type types under until use
+    used uses using very want was way were what when where which while who whom whose why will
+    with within without would yes you your
+    como cómo con cual cuál cuando del donde dónde es esta este las los más para pero por que qué
+    quién significa son sus una uno
+    aux avec ces comment dans des elle est les par pas pour quel quelle qui quoi sont sur une
+    auf aus das dem den der die ein eine einer für heißt ist mit nicht sich sind und von warum
+    welche wer wie wird
+    che della dos não per uma
+    إلى التي الذي على عن في ماذا هذا هذه
+    для как это что
+    """.split()  # noqa: SIM905
+)
 
 
 def note_text(fields: Sequence[str]) -> str:
@@ -58,6 +80,7 @@ def spellings(text: str) -> dict[str, str]:
         word.lower() if word.isascii() else fold(word): word
         for word in written
         if (len(word) > 2 and word[0].isalpha()) or _SHORT_BUT_TELLING.match(word)
+        if word.lower() not in FUNCTION_WORDS
     }
 
 

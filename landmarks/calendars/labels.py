@@ -36,19 +36,18 @@ def next_to_label(
     """Only what has begun can be remembered."""
     today = learner.calendar.today(now)
     past = learner.events.filter(start_ms__lte=to_ms(now)).exclude(reasons=DUPLICATE)
-    rows = past.order_by("-first_day").values_list(
-        "pk", "title", "subject", "recurring", "first_day", "last_day", "probability", "label"
-    )
+    columns = "title", "kind", "subject", "recurring", "first_day", "last_day", "probability"
+    rows = past.order_by("-first_day").values_list("pk", *columns, "label")[:_LATEST_CONSIDERED]
     candidates = [
         Candidate(
             pk,
             title,
-            (subject, recurring, last > first),
+            "holiday" if kind == Event.Kind.HOLIDAY else (subject, recurring, last > first),
             chance,
             today - first,
             label is not None or pk in skipped,
         )
-        for pk, title, subject, recurring, first, last, chance, label in rows[:_LATEST_CONSIDERED]
+        for pk, title, kind, subject, recurring, first, last, chance, label in rows
     ]
     best = most_informative(candidates)
     return None if best is None else past.select_related("calendar").filter(pk=best).first()

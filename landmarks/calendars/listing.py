@@ -5,6 +5,7 @@ from datetime import date
 from django.db.models import QuerySet
 
 from flashcards.models import Learner
+from flashcards.steps import finish
 from flashcards.transfer.pacing import Work
 from landmarks.calendars.rows import fields_of
 from landmarks.calendars.scoring import library_of, scores
@@ -28,7 +29,7 @@ def events_between(learner: Learner, first: date, until: date) -> list[Event]:
         known = set(calendar.events.values_list("key", flat=True))
         later += [
             event
-            for event in _finished(read_again(calendar, until)).occurrences
+            for event in (finish(read_again(calendar, until)) or Reading()).occurrences
             if event.key not in known and event.last_date >= first and event.start.date() < until
         ]
     events = list(stored_between(learner, first, until))
@@ -52,11 +53,3 @@ def read_again(calendar: Calendar, horizon: date) -> Work[Reading | None]:
         return Reading(holidays_in(calendar.key, zone, horizon))
     text = stored_text(calendar)
     return (yield from read_in_steps(outline_of(text), zone, horizon)) if text else None
-
-
-def _finished(work: Work[Reading | None]) -> Reading:
-    while True:
-        try:
-            next(work)
-        except StopIteration as end:
-            return end.value or Reading()

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from django.db import transaction
 from django.db.models import F
+from django.utils.translation import gettext_noop
 
 from flashcards import jobs
 from flashcards.bulk import update_rows
@@ -97,6 +98,6 @@ def request_scoring(learner: Learner) -> None:
     jobs.enqueue(SCORE, learner)
 
 
-@jobs.handles(SCORE)
+@jobs.handles(SCORE, trains=gettext_noop("Landmarks"))
 def run_scoring(job: Job) -> None:
     score_events(job.learner)

@@ -26,7 +26,8 @@ def most_informative(candidates: Sequence[Candidate]) -> int | None:
     settled = {titles[event.title] for event in candidates if event.asked}
     answers = Counter(event.kind for event in candidates if event.asked)
     doubt: dict[Hashable, float] = {}
-    for event in candidates:
+    # Each title once, or twenty years of the same holidays would crowd out all else.
+    for event in {(event.kind, titles[event.title]): event for event in candidates}.values():
         doubt[event.kind] = doubt.get(event.kind, 0) + _variance(event)
 
     def worth(event: Candidate) -> float:

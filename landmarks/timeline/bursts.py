@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from flashcards import jobs
-from flashcards.bulk import chunks, numeric_columns
+from flashcards.bulk import chunks, numeric_columns, spread
 from flashcards.memory.log import Ints
 from flashcards.models import Job, Learner, MediaFile, Note
 from flashcards.rendering.media import scan_html
@@ -18,7 +18,6 @@ from flashcards.search.sql import among
 from landmarks.models import Burst
 from landmarks.timeline import colours
 from landmarks.timeline.scales import FIRST_DAY, LAST_DAY, Span, by_row
-from landmarks.timeline.writing import spread
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -101,7 +100,9 @@ def _burst(learner: Learner, day: int, note_ids: Ints, signature: int) -> Burst:
     pictured_ids = np.array(pictured.order_by("pk").values_list("pk", flat=True), np.int64)
     if not len(pictured_ids):
         return burst
-    sample = Note.objects.filter(pk__in=spread(pictured_ids, MOST_COMPARED)).order_by("-pk")
+    sample = Note.objects.filter(pk__in=spread(pictured_ids.tolist(), MOST_COMPARED)).order_by(
+        "-pk"
+    )
     notes_by_name = {
         name: pk
         for pk, content in sample.values_list("pk", "content")

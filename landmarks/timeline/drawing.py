@@ -121,7 +121,8 @@ def _drawn(row: Row, timeline: Timeline, address: Address, busiest: int) -> Draw
 def _mark(mark: Landmark, row: Row, timeline: Timeline, address: Address) -> str:
     """Not in the template, since a page can hold a thousand."""
     notes = [_dates(mark, row, timeline.scale)]
-    notes += [_("Pinned: %s") % levels(deck.name) for deck in mark.pinned_decks]
+    if mark.first_day >= row.span.first:
+        notes += [_("Pinned: %s") % levels(deck.name) for deck in mark.pinned_decks]
     link = f' href="{reverse("event", args=[mark.event_id])}"' if mark.event_id else ""
     return (
         f'<a class="mark {mark.kind}"{link} data-tenths="{min(9, int(mark.memorability * 10))}"'

@@ -1,6 +1,6 @@
 """Landmarks as nodes of the relatedness graph."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,6 +15,9 @@ from landmarks.signals import events_changed
 from landmarks.timeline.places import anchors_of, cue_worth, landmarks_of
 from landmarks.timeline.terms import AROUND_DAYS
 from landmarks.timeline.writing import days_of
+
+# More came from a file, and have nothing to do with what happened that week.
+_MOST_WRITTEN_IN_A_DAY = 200
 
 
 @offers_connections
@@ -31,8 +34,10 @@ def landmark_connections(learner: Learner) -> Iterator[Connection]:
 
     members: defaultdict[int, set[int]] = defaultdict(set)
     ids, created_ms = numeric_columns(learner.notes, "pk", "created_ms").astype(np.int64)
-    for pk, day in zip(ids.tolist(), days_of(learner, created_ms).tolist(), strict=True):
-        if day in cues:
+    days = days_of(learner, created_ms).tolist()
+    written = Counter(days)
+    for pk, day in zip(ids.tolist(), days, strict=True):
+        if day in cues and written[day] <= _MOST_WRITTEN_IN_A_DAY:
             members[cues[day][1]].add(pk)
     tree = DeckTree.of(learner)
     for anchor in anchors_of(learner):

@@ -61,11 +61,12 @@ class DeckMatcher:
             for pk, words in shared.items()
             if not all(map(_LEVEL.fullmatch, words))
         }
-        return max(
-            scores,
-            key=lambda pk: (scores[pk], -self._depths[pk], -len(self._words[pk]), -pk),
-            default=None,
-        )
+        ranks = {pk: (score, -self._depths[pk]) for pk, score in scores.items()}
+        top = max(ranks.values(), default=None)
+        equals = [pk for pk, rank in ranks.items() if rank == top]
+        # Among "Chem bonding" and "Chem rates", only the learner knows what "Chem exam" is on.
+        whole = [pk for pk in equals if len(equals) == 1 or self._words[pk] <= worth.keys()]
+        return min(whole, default=None)
 
 
 def may_be_exam(title: str) -> bool:

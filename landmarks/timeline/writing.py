@@ -9,7 +9,7 @@ import numpy as np
 from django.db.models import F, OuterRef, Subquery
 from django.db.models.functions import Coalesce
 
-from flashcards.bulk import as_sql, fetch
+from flashcards.bulk import as_sql, fetch, spread
 from flashcards.memory.log import Ints
 from flashcards.models import Learner, Note
 from flashcards.search import find_cards
@@ -38,11 +38,6 @@ class Written:
     deck_ids: list[int]
 
 
-def spread(ids: Ints, most: int) -> list[int]:
-    """Up to `most` of them, evenly spaced."""
-    return [int(pk) for pk in ids[:: max(1, -(-len(ids) // most))]]
-
-
 def days_of(learner: Learner, instants_ms: Ints | list[int]) -> Ints:
     """Within the timeline's reach, since an imported note can claim any time at all."""
     calendar = learner.calendar
@@ -57,7 +52,7 @@ def written_between(learner: Learner, edges_ms: list[int]) -> list[Written]:
         integers(f"{own} AND created_ms >= {start:d} AND created_ms < {end:d}", "id")[0]
         for start, end in pairwise(edges_ms)
     ]
-    samples = [spread(row, NOTES_SAMPLED) for row in rows]
+    samples = [spread(row.tolist(), NOTES_SAMPLED) for row in rows]
     sampled = own_cards(learner, (pk for sample in samples for pk in sample), by="note")
     homes = dict(sampled.values_list("note", "deck"))
     counts = (Counter(homes[pk] for pk in sample if pk in homes) for sample in samples)

@@ -1,4 +1,4 @@
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from django import forms
@@ -78,6 +78,8 @@ class EventForm(forms.Form):
         assert first
         if starts is None:
             return first, last
+        if ends and ends < starts and not last and first < date.max:
+            last = first + timedelta(days=1)
         return datetime.combine(first, starts), ends and datetime.combine(last or first, ends)
 
 

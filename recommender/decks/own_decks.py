@@ -7,8 +7,9 @@ from django.db.models import Min, QuerySet
 from django.utils import timezone
 
 from flashcards import jobs
+from flashcards.bulk import spread
 from flashcards.models import LEVEL_SEPARATOR, Deck, Job, Learner
-from flashcards.sharing.words import SAMPLED_NOTES, sample_of, spread
+from flashcards.sharing.words import SAMPLED_NOTES, sample_of
 from flashcards.transfer.gathering import cards_in
 from recommender.decks.core.bags import deck_bag
 from recommender.decks.core.content import Bag

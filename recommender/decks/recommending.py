@@ -64,6 +64,8 @@ def recommend(
         return Recommendations([], learning)
 
     history, own = evidence_of(model.ids, learner), own_decks(learner=learner, now=now)
+    # A deck that has been withdrawn from them may hold words by now that are not for them.
+    history = history[np.isin(model.ids[history.decks], visible)]
     aim = goal or learner.goals.filter(set_at__gt=now - GOAL_LASTS).order_by("set_at").last()
     words = goal_words(aim.text) if aim else []
     texts = [model.catalogue.vector(deck.bag) for deck in own]
@@ -82,9 +84,7 @@ def recommend(
 
     ids, met = model.ids[places].tolist(), model.ids[history.decks]
     found = for_listing(Publication.objects.all()).in_bulk(ids)
-    # A deck that has been withdrawn from them no longer lends its title.
-    lending = Publication.objects.filter(pk__in=np.intersect1d(met, visible).tolist())
-    titles = dict(lending.values_list("pk", "title"))
+    titles = dict(Publication.objects.filter(pk__in=met.tolist()).values_list("pk", "title"))
     sources = [*(deck.name for deck in own), *(titles.get(pk, "") for pk in met.tolist())]
     results = [
         Recommendation(found[pk], reason.why, _worded(reason, sources))
@@ -96,8 +96,4 @@ def recommend(
 
 def _worded(reason: Reason, sources: list[str]) -> str:
     name = "" if reason.text is None else sources[reason.text]
-    parts = {
-        "deck": _("“%s”") % name if name else _("a deck that you chose earlier"),
-        "words": ", ".join(reason.words),
-    }
-    return _SENTENCES[reason.why] % parts
+    return _SENTENCES[reason.why] % {"deck": _("“%s”") % name, "words": ", ".join(reason.words)}

@@ -10,11 +10,12 @@ from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from flashcards import jobs
 from flashcards.bulk import chunks
 from flashcards.models import Job, Learner, Publication
-from flashcards.sharing.access import standing_publications
+from flashcards.sharing.access import has_audience, standing_publications
 from flashcards.sharing.signals import library_changed
 from recommender.decks.core.bags import deck_bag
 from recommender.decks.core.content import Bag, Catalogue
@@ -62,9 +63,10 @@ def _after_erasing(**kwargs: Any) -> None:
         request_training()
 
 
-@jobs.handles(KIND, every=timedelta(hours=6))
+@jobs.handles(KIND, trains=gettext_noop("Deck recommendations"), every=timedelta(hours=6))
 def train_recommender(job: Job) -> jobs.Steps:
-    listed = list(standing_publications().order_by("pk").values_list("pk", flat=True))
+    shared = standing_publications().filter(has_audience())
+    listed = list(shared.order_by("pk").values_list("pk", flat=True))
     if not listed and not DeckModel.objects.exists():
         return
     from recommender.decks.core.training import train

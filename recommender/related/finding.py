@@ -19,7 +19,7 @@ MOST_FOUND = 100
 # Below these scores, with an embedding and without, a note is only the least unrelated one.
 _LEAST_BY_MEANING, _LEAST_BY_WORDS = 0.28, 0.1
 # A search is a few words, and the learner would rather see a near miss than nothing.
-_SEARCH_LENIENCE = 0.6
+_LENIENCE_BY_MEANING, _LENIENCE_BY_WORDS = 0.8, 0.6
 # Only the first text that a process is asked about waits, while the model is read from disk.
 _MODEL_WAIT_SECONDS = 3
 _TITLE_LENGTH, _DETAIL_LENGTH = 120, 160
@@ -120,7 +120,7 @@ def _found(
         return texts
 
     by_meaning = shelved.index.space.has_meaning(query.row)
-    lenience = _SEARCH_LENIENCE if searching else 1
+    lenience = (_LENIENCE_BY_MEANING if by_meaning else _LENIENCE_BY_WORDS) if searching else 1
 
     def is_near(match: Match) -> bool:
         # By words alone, a weak match with nothing to show for it is the projection's noise.

@@ -8,7 +8,9 @@ from typing import Any
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q
 from django.dispatch import receiver
+from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from flashcards import jobs
 from flashcards.bulk import chunks
@@ -19,15 +21,18 @@ from flashcards.transfer.sections import Section, include, leave_out
 from recommender.edits import MOST_LISTED
 from recommender.embedding import ModelUnavailable, load_embedder
 from recommender.meanings import embed_notes, stored_meanings
+from recommender.model_state import FETCH_MODEL, last_fetch, model_works, needs_fetching
 from recommender.models.related import GraphPiece, LikelyDuplicate, NoteLink, StoredGraph
 from recommender.related.reading import read_texts
+from recommender.related.shelf import stored_graph
 
 UPDATE, REBUILD = "update-related", "rebuild-related"
-EMBED, FETCH_MODEL = "embed-notes", "fetch-model"
+EMBED = "embed-notes"
 # After this long, embedding goes to the back of the queue, so that an import need not wait for it.
 EMBEDDING_TURN_SECONDS = 5
 _EMBEDDED_AT_ONCE = 32
 _CHECKED_AT_ONCE = 512
+_NOTES_PER_SECOND_OF_WAITING = 100
 
 include(Section(NoteLink, key=("first", "second")))
 for _derived in (GraphPiece, StoredGraph, LikelyDuplicate):
@@ -41,7 +46,10 @@ def follow_notes(learner: Learner, note_ids: Collection[int] | None, **kwargs: A
 
 @receiver(connections_changed)
 def follow_connections(learner: Learner, **kwargs: Any) -> None:
-    jobs.enqueue(REBUILD, learner)
+    """Events are labelled in quick runs, and each label would otherwise cost a rebuild."""
+    stored = stored_graph(learner)
+    wait = timedelta(seconds=(stored.notes if stored else 0) // _NOTES_PER_SECOND_OF_WAITING)
+    jobs.let_gather(jobs.enqueue(REBUILD, learner, can_wait=True), wait)
 
 
 @jobs.handles(UPDATE)
@@ -57,7 +65,7 @@ def update(job: Job) -> None:
         jobs.enqueue(REBUILD, job.learner)
 
 
-@jobs.handles(REBUILD)
+@jobs.handles(REBUILD, trains=gettext_noop("Related cards"))
 def rebuild(job: Job) -> jobs.Steps:
     from recommender.related.rebuilding import rebuild_graph
 
@@ -69,17 +77,6 @@ def rebuild(job: Job) -> jobs.Steps:
         _start_embedding(learner)
     elif lacks_embeddings and settings.EMBEDDING_MODEL and last_fetch() is None:
         jobs.enqueue(FETCH_MODEL, None, model=settings.EMBEDDING_MODEL)
-
-
-def last_fetch() -> Job | None:
-    """The latest try at getting the present model."""
-    tries = Job.objects.filter(kind=FETCH_MODEL, arguments__model=settings.EMBEDDING_MODEL)
-    return tries.order_by("pk").last()
-
-
-def model_works() -> bool:
-    fetch = last_fetch() if settings.EMBEDDING_MODEL else None
-    return fetch is not None and fetch.state == Job.State.DONE
 
 
 @jobs.handles(FETCH_MODEL)
@@ -136,7 +133,7 @@ def renew(job: Job) -> None:
     """Renews the weights that edits have frozen, and follows a change of model."""
     model = settings.EMBEDDING_MODEL
     with_notes = Learner.objects.filter(Exists(Note.objects.filter(owner=OuterRef("pk"))))
-    if model and not model_works() and with_notes.exists():
+    if needs_fetching(timezone.now()) and with_notes.exists():
         jobs.enqueue(FETCH_MODEL, None, model=model)
     fresh = StoredGraph.objects.filter(Q(model=model) | Q(model=""), edits=0)
     for learner in with_notes.exclude(pk__in=fresh.values("pk")):

@@ -6,8 +6,9 @@ from django.conf import settings
 from django.db.models import Sum
 
 from flashcards.models import Job, Learner
+from recommender.model_state import last_fetch
 from recommender.models.related import StoredGraph
-from recommender.related.jobs import EMBED, REBUILD, UPDATE, last_fetch
+from recommender.related.jobs import EMBED, REBUILD, UPDATE
 from recommender.related.shelf import stored_graph
 
 _UNFINISHED = [Job.State.WAITING, Job.State.RUNNING]

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from flashcards.bulk import chunks
 from flashcards.library.watching import connections_of
 from flashcards.models import Learner
+from flashcards.steps import retold
 from recommender.edits import latest_edit
 from recommender.models.related import GraphPiece, StoredGraph
 from recommender.related.core.building import Steps, build
@@ -35,13 +36,7 @@ _MOST_CONNECTIONS_EACH = 12
 
 def rebuild_graph(learner: Learner) -> Generator[tuple[float, str], None, bool]:
     """Returns whether any note still lacks its embedding."""
-    steps = _rebuild(learner)
-    while True:
-        try:
-            share = next(steps)
-        except StopIteration as end:
-            return bool(end.value)
-        yield share, _("Finding related cards")
+    return retold(_rebuild(learner), lambda share: (share, _("Finding related cards")))
 
 
 def _rebuild(learner: Learner) -> Steps[bool]:
@@ -71,12 +66,7 @@ def _rebuild(learner: Learner) -> Steps[bool]:
     notes = Notes(list(texts), list(texts.values()), [hubs[pk] for pk in texts], matrix)
     before = consult(learner, lambda shelved: shelved.index.directory)
     building = build(notes, read_verdicts(learner), before)
-    while True:
-        try:
-            yield 0.2 + 0.65 * next(building)
-        except StopIteration as end:
-            graph, pairs = end.value
-            break
+    graph, pairs = yield from retold(building, lambda share: 0.2 + 0.65 * share)
 
     contents = yield from _write_cells(learner, graph, labels)
     yield from _at_the_end(record_pairs(learner, pairs, read_verdicts(learner), instead_of=None))

@@ -30,6 +30,8 @@ from recommender.text import MOST_CHARACTERS
 
 IN_A_PANEL, ON_A_PAGE, PAIRS_ON_A_PAGE = 4, 10, 20
 # The recall from which a topic takes each colour.
+# The recall of a few cards must not colour a whole topic.
+_SHARE_STARTED = 0.2
 _BANDS = [(0.9, "strong"), (0.75, "fair"), (0, "weak")]
 
 
@@ -153,7 +155,9 @@ class _Drawn:
 
 def _drawn(topic: Topic) -> _Drawn:
     recall, circle = topic.recall, topic.circle
-    band = "new" if recall is None else next(name for least, name in _BANDS if recall >= least)
+    band = "new"
+    if recall is not None and topic.studied >= _SHARE_STARTED * topic.cards:
+        band = next(name for least, name in _BANDS if recall >= least)
     room = circle.radius // 3
     words = topic.words[: 2 if circle.radius < 45 else 3]
     lines = [word if len(word) <= room else word[: room - 1] + "…" for word in words]

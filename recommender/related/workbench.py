@@ -80,6 +80,10 @@ def record_pairs(
         with transaction.atomic():
             learner.lock()
             present = set(own_note_ids(learner, {pk for ends in new for pk in ends}))
-            rows = [(learner.pk, *ends, likest[ends].words) for ends in new if present >= {*ends}]
+            # An update may have found the same pair between two steps of a rebuild.
+            meanwhile = learner.likely_duplicates.filter(first__in={first for first, _ in new})
+            still_new = set(new).difference(meanwhile.values_list("first", "second"))
+            pairs_left = [ends for ends in new if ends in still_new and present >= {*ends}]
+            rows = [(learner.pk, *ends, likest[ends].words) for ends in pairs_left]
             insert_rows(LikelyDuplicate, ["owner_id", "first_id", "second_id", "likeness"], rows)
         yield

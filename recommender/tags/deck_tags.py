@@ -2,16 +2,20 @@
 
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
+from django.dispatch import receiver
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from flashcards.bulk import spread
 from flashcards.errors import Refused
-from flashcards.library.decks import tidy_name
+from flashcards.library.decks import deck_absorbed, tidy_name
+from flashcards.library.tags import tag_renamed
 from flashcards.models import LEVEL_SEPARATOR, Card, Deck, Learner
-from flashcards.models.library import name_key
+from flashcards.models.library import name_key, subtree
 from flashcards.search.names import with_children
 from flashcards.search.registry import Scope, keyword
 from flashcards.search.sql import among
@@ -36,10 +40,8 @@ def suggest_deck_tags(*, learner: Learner, deck: Deck, now: datetime) -> list[st
     """From notes all through the deck: their tags, those that they might have, and their words."""
     cards = Card.objects.filter(among("deck", decks_under(learner, deck)))
     card_ids = sorted(cards.values_list("pk", flat=True))
-    spread = Card.objects.filter(
-        pk__in=card_ids[:: len(card_ids) // _NOTES_READ + 1], deletion=None
-    )
-    posts = read_posts(learner, set(spread.values_list("note", flat=True)))
+    sample = Card.objects.filter(pk__in=spread(card_ids, _NOTES_READ), deletion=None)
+    posts = read_posts(learner, set(sample.values_list("note", flat=True)))
     untagged = [post for post in posts if not post.tags]
     stride = len(untagged) // _NOTES_RANKED + 1
     tags = [post.tags for post in posts if post.tags]
@@ -76,3 +78,20 @@ def in_tagged_deck(scope: Scope, value: str) -> Q:
     tagged = tuple(key + LEVEL_SEPARATOR for key in tags.values_list("deck__key", flat=True))
     keys = decks.values_list("pk", "key")
     return among("deck", [pk for pk, key in keys if (key + LEVEL_SEPARATOR).startswith(tagged)])
+
+
+@receiver(deck_absorbed)
+def carry_tags_over(survivor: Deck, other: Deck, **kwargs: Any) -> None:
+    other.own_tags.exclude(key__in=survivor.own_tags.values("key")).update(deck=survivor)
+
+
+@receiver(tag_renamed)
+def follow_renaming(learner: Learner, old: str, new: str, **kwargs: Any) -> None:
+    """Or else the old spelling would go on being suggested for the deck's notes."""
+    depth = len(old.split(LEVEL_SEPARATOR))
+    tags = list(DeckTag.objects.filter(subtree(old), deck__owner=learner))
+    DeckTag.objects.filter(pk__in=[tag.pk for tag in tags]).delete()
+    for tag in tags:
+        name = LEVEL_SEPARATOR.join([new, *tag.name.split(LEVEL_SEPARATOR)[depth:]])
+        kept = {"name": name, "wanted": tag.wanted}
+        DeckTag.objects.get_or_create(deck_id=tag.deck_id, key=name_key(name), defaults=kept)

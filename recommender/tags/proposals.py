@@ -75,7 +75,7 @@ def open_proposals(learner: Learner, review: TagReview) -> QuerySet[TagProposal]
     return proposals.order_by("-any_likely", "note")
 
 
-@jobs.handles(PROPOSE)
+@jobs.handles(PROPOSE, watched=True)
 def propose(job: Job) -> jobs.Steps:
     learner = job.learner
     reviews = learner.tag_reviews.filter(pk=job.arguments["review_id"])

@@ -7,7 +7,7 @@ from datetime import datetime
 from flashcards.days import to_ms
 from flashcards.library.decks import tidy_name
 from flashcards.library.tags import tags_in_use
-from flashcards.models import LEVEL_SEPARATOR, Deck, Learner
+from flashcards.models import Deck, Learner
 from flashcards.models.library import name_key
 from flashcards.sharing.shared_tags import shared_tags
 from recommender.meanings import meaning_of
@@ -68,6 +68,7 @@ def suggest_tags(
             memory.ranker,
             count,
             typed=typed,
+            timeless=not typed and memory.history.ends_in_bulk_elsewhere(draft.deck),
             dismissals=dismissals,
             favoured=favoured,
             without=chosen if typed else [*chosen, *dismissed],
@@ -105,7 +106,6 @@ def inherited_tags(learner: Learner, deck: Deck | None) -> list[str]:
     """The deck's own tags, and those of the decks above it."""
     if deck is None:
         return []
-    levels = deck.key.split(LEVEL_SEPARATOR)
-    above = [LEVEL_SEPARATOR.join(levels[: depth + 1]) for depth in range(len(levels))]
-    tags = DeckTag.objects.filter(deck__in=learner.decks.filter(key__in=above), wanted=True)
+    above = learner.decks.filter(key__in=deck.lineage_keys)
+    tags = DeckTag.objects.filter(deck__in=above, wanted=True)
     return list(tags.values_list("name", flat=True))

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from flashcards import jobs
 from flashcards.bulk import chunks, numeric_columns
@@ -18,6 +19,7 @@ from flashcards.models import Job, Learner
 from recommender.edits import MOST_LISTED, latest_edit
 from recommender.embedding import ModelUnavailable, load_embedder
 from recommender.meanings import embed_notes
+from recommender.model_state import model_failed
 from recommender.models.tags import TagModel
 from recommender.tags.core.history import History
 from recommender.tags.core.learning import (
@@ -53,7 +55,7 @@ def learn_after_large_changes(
         jobs.enqueue(LEARN, learner)
 
 
-@jobs.handles(LEARN)
+@jobs.handles(LEARN, trains=gettext_noop("Tag suggestions"))
 def learn(job: Job) -> jobs.Steps:
     """Stores each stage as it ends, since the first is quick and already gives good suggestions."""
     learner = job.learner
@@ -139,7 +141,7 @@ def _refitting(learner: Learner, posts: list[Draft], names: Embed | None, tagged
 
 def _embedder() -> Embed | None:
     with suppress(ModelUnavailable):
-        if settings.EMBEDDING_MODEL:
+        if settings.EMBEDDING_MODEL and not model_failed():
             return load_embedder(settings.EMBEDDING_MODEL, settings.MODELS_DIR).embed
     return None
 

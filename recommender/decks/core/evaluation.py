@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from flashcards.steps import finish
 from recommender.decks.core.content import Bag, Catalogue
 from recommender.decks.core.evidence import LIKED, Evidence
 from recommender.decks.core.features import CONTENT_PRIOR, FEATURES, PRIOR, Person
@@ -22,11 +23,7 @@ Lists = dict[int, Ints]
 
 def trained(ids: Ints, bags: Sequence[Bag], evidence: Evidence) -> Model:
     steps = train(ids, Catalogue.of(bags), goal_catalogue([], len(ids)), evidence, float)
-    while True:
-        try:
-            next(steps)
-        except StopIteration as end:
-            return Model.from_bytes(end.value.to_bytes())
+    return Model.from_bytes(finish(steps).to_bytes())
 
 
 def recommendations(model: Model, known: Evidence, people: Sequence[int]) -> dict[str, Lists]:

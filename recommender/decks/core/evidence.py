@@ -10,7 +10,7 @@ from recommender.decks.core.sparse import Flags, Floats, Ints
 # From here up a deck counts as liked: taking it is just enough, and so are four stars.
 LIKED = 0.5
 WISHED = 2.0
-# Other people's choices and goals count only where this many agree, so that nobody shows.
+# Other people's choices count only where this many agree, so that nobody shows.
 FEWEST_PEOPLE = 3
 _CARDS_OF_A_REGULAR = 50
 

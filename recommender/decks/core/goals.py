@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from flashcards.memory.pooling import FEWEST_CONTRIBUTORS
 from recommender.decks.core.content import Catalogue
-from recommender.decks.core.evidence import FEWEST_PEOPLE
 from recommender.decks.core.sparse import Floats, Vector
 
 # A word with this weight in a deck is half way to being what the deck is about.
@@ -23,7 +23,7 @@ def goal_catalogue(takings: Iterable[tuple[int, int, Iterable[str]]], decks: int
             people[deck, word].add(learner)
     bags: list[dict[str, float]] = [{} for _ in range(decks)]
     for (deck, word), those in people.items():
-        if len(those) >= FEWEST_PEOPLE:
+        if len(those) >= FEWEST_CONTRIBUTORS:
             bags[deck][word] = len(those)
     return Catalogue.of(bags)
 

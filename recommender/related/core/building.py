@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from flashcards.steps import finish, retold
 from recommender.related.core.cells import Cell, Directory, Index, Topics
 from recommender.related.core.clusters import find_cells, find_topics
 from recommender.related.core.graph import (
@@ -28,23 +29,8 @@ Steps = Generator[float, None, Result]
 Edges = tuple[Ids, Ids, Vectors]
 
 
-def finish(steps: Generator[Any, None, Result]) -> Result:
-    while True:
-        try:
-            next(steps)
-        except StopIteration as end:
-            result: Result = end.value
-            return result
-
-
 def _at(share: float, steps: Generator[Any, None, Result]) -> Steps[Result]:
-    while True:
-        try:
-            next(steps)
-        except StopIteration as end:
-            result: Result = end.value
-            return result
-        yield share
+    return retold(steps, lambda _progress: share)
 
 
 def represent(notes: Notes, verdicts: Verdicts, smoothing: float = SMOOTHING) -> Steps[Graph]:

@@ -19,15 +19,20 @@ _ROUNDS = 10
 _ROWS_AT_ONCE = 4096
 _TEXTS_READ, _WORDS_READ, _WORDS_KEPT = 150, 300, 4
 _RIVALS = 3
+_CHANGE_FOR_A_NEW_MAP = 0.05
 
 RowReader = Callable[[Ids], Vectors]
 
 
-def cluster(read: RowReader, size: int, count: int) -> Generator[None, None, tuple[Vectors, Ids]]:
+def cluster(
+    read: RowReader, size: int, count: int, seeds: Vectors | None = None
+) -> Generator[None, None, tuple[Vectors, Ids]]:
     """Spherical k-means on a sample: up to `count` centres, and the nearest one for each row."""
     random = np.random.default_rng(0)
     sample = read(random.permutation(size)[: max(_LEAST_SAMPLE, _SAMPLE_EACH * count)])
-    centres = unit(_spread_out(sample[: 8 * count + 500], count, random))
+    if seeds is None or seeds.shape != (count, sample.shape[1]):
+        seeds = _spread_out(sample[: 8 * count + 500], count, random)
+    centres = unit(seeds)
     for _round in range(_ROUNDS):
         nearest = (sample @ centres.T).argmax(axis=1)
         members = sparse.csr_array(
@@ -69,7 +74,10 @@ def find_topics(
     read: RowReader, ids: Ids, texts: Sequence[str], space: Space, before: Directory | None
 ) -> Generator[None, None, tuple[Topics, Numbers]]:
     count = min(MOST_TOPICS, max(1, round((len(ids) / 5) ** 0.5)))
-    centres, nearest = yield from cluster(read, len(ids), count)
+    # While the notes are much the same, so is the map.
+    alike = before and len(np.setxor1d(ids, before.ids)) < _CHANGE_FOR_A_NEW_MAP * len(ids)
+    start = before.topics.centres if before and alike else None
+    centres, nearest = yield from cluster(read, len(ids), count, start)
     # A topic takes the number of the old one that it shares most notes with, so that a sitting
     # or a saved search that names it goes on meaning the same.
     shared = np.zeros((len(centres), MOST_TOPICS))

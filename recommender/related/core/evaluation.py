@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from recommender.related.core.building import build, finish, index_of, represent
+from flashcards.steps import finish
+from recommender.related.core.building import build, index_of, represent
 from recommender.related.core.ranking import note_query, rank
 from recommender.related.core.records import Kind, Notes
 from recommender.vectors import Bytes

@@ -19,6 +19,7 @@ from recommender.vectors import Vectors, quantised, unit
 # Tag 0 is no tag: forgotten uses point at it, and so does a tag that does not exist yet.
 NO_TAG = 0
 _REWEIGH_AFTER_GROWTH = 1.05
+_BULK_POSTS, _BULK_SECONDS = 30, 5
 
 
 class History:
@@ -66,6 +67,13 @@ class History:
         """The known tag that says the same as `phrase`, or else `phrase`."""
         name = self.spelling(phrase)
         return name if name in self._ids else self._loosely.get(loosely(phrase), phrase)
+
+    def ends_in_bulk_elsewhere(self, deck: int) -> bool:
+        """Whether the latest posts came all at once, as an import's do, and into other decks."""
+        latest = np.flatnonzero(self.posts["live"])[-_BULK_POSTS:]
+        if len(latest) < _BULK_POSTS or deck in self.posts["deck"][latest]:
+            return False
+        return bool(np.ptp(self.posts["seconds"][latest]) < _BULK_SECONDS)
 
     def add(self, post: Draft) -> None:
         names = list(dict.fromkeys(post.tags))

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import regex
 
-from recommender.text import MOST_CHARACTERS
+from recommender.text import FUNCTION_WORDS, MOST_CHARACTERS
 
 Phrases = dict[tuple[str, ...], float]
 
@@ -25,28 +25,6 @@ _NOT_PROSE = re.compile(r"\\[a-zA-Z]+|https?://\S+")
 _GAPS = re.compile(r"[-_ ]")
 _LONGEST_WORD = 24
 _LONGEST_HAN_WORD = 6
-# A new collection has no counts by which to tell these from words that mean something.
-_FUNCTION_WORDS = frozenset(
-    """
-    about above after again all also and another any anyone are because been before being below
-    best between both but called can cannot could define definition describe did difference
-    different does doing don done down during each example explain few first for from get give
-    good had happen happens has have her here him his how into its just know like made main make
-    many may mean means meant might more most much must name need nor not now off once one only
-    other our out over own same second she should some such than that the their them then there
-    these they thing this those three through too two type types under until use used uses using
-    very want was way were what when where which while who whom whose why will with within
-    without would yes you your
-    como cómo con cual cuál cuando del donde dónde es esta este las los más para pero por que qué
-    quién significa son sus una uno
-    aux avec ces comment dans des elle est les par pas pour quel quelle qui quoi sont sur une
-    auf aus das dem den der die ein eine einer für heißt ist mit nicht sich sind und von warum
-    welche wer wie wird
-    che della dos não per uma
-    إلى التي الذي على عن في ماذا هذا هذه
-    для как это что
-    """.split()  # noqa: SIM905
-)
 
 
 @lru_cache(maxsize=1024)
@@ -93,7 +71,7 @@ def _is_content(token: str) -> bool:
         return 2 <= len(token) <= _LONGEST_HAN_WORD
     shortest = 2 if regex.match(r"\p{Hangul}", token) else 3
     is_word = token[0].isalpha() and shortest <= len(token) <= _LONGEST_WORD
-    return is_word and token not in _FUNCTION_WORDS
+    return is_word and token not in FUNCTION_WORDS
 
 
 def loosely(name: str) -> str:

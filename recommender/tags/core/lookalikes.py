@@ -100,7 +100,9 @@ def _difference(old: str, new: str, *, rare: bool) -> Difference | None:
     if not differing:
         return Difference.TYPO if fold(old) == fold(new) else None
     long_enough = max(map(len, differing)) >= _SHORTEST_MISTYPED
-    if not (rare and long_enough) or any(map(_ROMAN.fullmatch, differing)):
+    # Two letters the wrong way round seldom make another word, so that needs no counts.
+    suspect = rare or sorted(old) == sorted(new)
+    if not (suspect and long_enough) or any(map(_ROMAN.fullmatch, differing)):
         return None
     return Difference.TYPO if _one_slip(_bare(fold(old)), _bare(fold(new))) else None
 

@@ -63,3 +63,10 @@ def test_the_api_adds_renames_and_removes_a_calendar(api, learner):
     assert renamed["event_count"] > 200
     api.delete(url)
     assert not learner.events.exists()
+
+
+def test_an_evening_can_run_past_midnight(web, listed):
+    typed = {"title": "Party", "first": "2024-03-01", "starts": "19:00", "ends": "01:00"}
+    web.post("/events/add/", typed)
+
+    assert [event["end"] for event in listed()] == ["2024-03-02T01:00:00+00:00"]

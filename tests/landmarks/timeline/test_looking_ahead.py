@@ -196,3 +196,11 @@ def test_the_plan_follows_a_calendar_file_that_is_uploaded_again(learner, api, s
     upload("20250717")
 
     assert learner.exams.get().date == date(2025, 7, 17)
+
+
+def test_an_exam_on_many_decks_alike_is_matched_to_none_of_them():
+    parts = {1: ["Chem bonding"], 2: ["Chem rates"]}
+
+    assert DeckMatcher(parts).best("Chem exam") is None
+    assert DeckMatcher(parts).best("Chem exam: rates") == 2
+    assert DeckMatcher({**parts, 3: ["Chem"]}).best("Chem exam") == 3

@@ -114,11 +114,11 @@ def test_a_goal_ranks_decks_by_their_content(api, library):
     assert for_goal(api, "astrophysics") == {}
 
 
-def test_a_goal_finds_what_others_with_that_goal_took_once_they_are_three(api, library):
-    others_take(2, library["Bones of the hand"], goal="get into medical school")
+def test_a_goal_finds_what_others_with_that_goal_took_once_they_are_five(api, library):
+    others_take(4, library["Bones of the hand"], goal="get into medical school")
     assert for_goal(api, "medical degree") == {}
 
-    others_take(1, library["Bones of the hand"], goal="Medical exam", name="third")
+    others_take(1, library["Bones of the hand"], goal="Medical exam", name="fifth")
 
     assert for_goal(api, "medical degree") == {
         "Bones of the hand": "Taken by people with a goal like yours"

@@ -3,7 +3,8 @@ import pytest
 from flashcards import jobs
 from flashcards.models import Job
 from recommender.embedding import ModelUnavailable, load_embedder
-from recommender.related.jobs import EMBED, FETCH_MODEL, REBUILD, UPDATE
+from recommender.model_state import FETCH_MODEL
+from recommender.related.jobs import EMBED, REBUILD, UPDATE
 from tests.factories import make_note
 from tests.support import require
 

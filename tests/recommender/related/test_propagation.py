@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recommender.related.core.building import build, finish, index_of, restore
+from flashcards.steps import finish
+from recommender.related.core.building import build, index_of, restore
 from recommender.related.core.graph import SMOOTHING
 from recommender.related.core.ranking import note_query, rank
 from recommender.related.core.records import Kind, Notes

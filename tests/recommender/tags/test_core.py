@@ -177,6 +177,11 @@ def test_two_words_in_regular_use_are_no_typo():
     assert find_lookalikes({"alkanes": 12, "alkenes": 9}) == []
 
 
+def test_swapped_letters_are_a_typo_however_seldom_each_is_used():
+    [pair] = find_lookalikes({"chemistry": 1, "chemsitry": 1})
+    assert pair.difference == "typo"
+
+
 def test_a_sample_keeps_the_newest_notes_and_every_tag():
     notes = np.arange(5000.0, 0, -1)
     tags = np.where(notes > 4950, notes, 0)

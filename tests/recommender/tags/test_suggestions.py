@@ -210,3 +210,15 @@ def test_a_tag_stays_text_in_a_chip(learner, web):
 def test_a_bad_question_is_refused(web, api, body):
     assert web.post("/notes/tags/", body, headers={"HX-Request": "true"}).status_code == 409
     assert api.post("/api/tag-suggestions/", body, format="json").status_code == 400
+
+
+def test_an_import_into_another_deck_does_not_lead_the_chips(learner, suggested, time_machine):
+    time_machine.move_to(timezone.now(), tick=False)
+    deck = make_note(learner, "Sodium", deck="Chemistry").cards.get().deck_id
+    for n in range(40):
+        make_note(learner, f"kalima{n}", deck="Arabic", tags=[f"Unit_{n // 10}"])
+
+    chips = suggested("A covalent bond is a shared pair of electrons", deck=deck)
+
+    assert "Unit_4" not in chips
+    assert any("covalent" in name for name in chips)

@@ -4,9 +4,12 @@ import pytest
 from django.utils import timezone
 
 from flashcards import jobs
+from flashcards.actions.tags import merge_tags
+from flashcards.library.decks import rename_deck
 from flashcards.library.notes import update_note
 from flashcards.models import Exam, Job
 from recommender.tags import proposals
+from recommender.tags.deck_tags import set_deck_tag, tags_of_deck
 from tests.factories import make_note
 from tests.recommender.tags.subjects import fill, texts
 
@@ -147,3 +150,14 @@ def test_the_browser_replaces_a_tag_on_the_chosen_notes_only(api, learner):
     api.post("/api/changes/", {**change, "cards": [chosen.cards.get().pk]}, format="json")
 
     assert tags_of([chosen, other]) == [["done"], ["draft"]]
+
+
+def test_a_decks_own_tags_follow_merges_of_decks_and_tags(learner):
+    deck = make_note(learner, "uno", deck="Old", tags=["verbz"]).cards.get().deck
+    make_note(learner, "dos", deck="Kept", tags=["verbs"])
+    set_deck_tag(learner=learner, deck=deck, name="verbz", wanted=True)
+
+    kept = rename_deck(learner=learner, deck=deck, name="Kept", merge=True)
+    merge_tags(learner=learner, old="verbz", new="verbs", now=timezone.now())
+
+    assert tags_of_deck(kept) == ["verbs"]
