@@ -1,4 +1,4 @@
-FROM python:3.11-slim
+FROM python:3.14-slim
 RUN pip install --no-cache-dir uv && useradd --create-home cairn && install -d -o cairn /data
 WORKDIR /src
 COPY . .

@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+UV := .uv/bin/uv
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4
 
 .PHONY: run test test-postgres test-services bench lint
@@ -25,15 +26,15 @@ lint: .venv/.ready-to-develop
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-$(BIN)/uv:
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet uv
+# uv finds the Python that .python-version names, or fetches it.
+$(UV):
+	$(PYTHON) -m venv .uv
+	.uv/bin/python -m pip install --quiet uv
 
-# --inexact keeps uv itself, which the lock file does not list.
-.venv/.ready-to-run: pyproject.toml uv.lock | $(BIN)/uv
-	$(BIN)/uv sync --frozen --inexact --compile-bytecode --no-dev --python $(BIN)/python
+.venv/.ready-to-run: pyproject.toml uv.lock .python-version | $(UV)
+	$(UV) sync --frozen --inexact --compile-bytecode --no-dev
 	touch $@
 
-.venv/.ready-to-develop: pyproject.toml uv.lock | $(BIN)/uv
-	$(BIN)/uv sync --frozen --inexact --compile-bytecode --python $(BIN)/python
+.venv/.ready-to-develop: pyproject.toml uv.lock .python-version | $(UV)
+	$(UV) sync --frozen --inexact --compile-bytecode
 	touch $@ .venv/.ready-to-run

@@ -76,7 +76,7 @@ class Install:
         return subprocess.check_output(command, env=self.environment, text=True)
 
     @classmethod
-    def fresh(cls, folder: Path) -> "Install":
+    def fresh(cls, folder: Path) -> Install:
         shutil.rmtree(folder, ignore_errors=True)
         install = cls(folder)
         install.cairn("migrate", "-v0")

@@ -96,8 +96,8 @@ def populate(learners: int = LEARNERS, decks: int = DECKS) -> None:
 
 
 def _publish(
-    author: "Learner", subject: str, number: int, dice: random.Random, now: datetime
-) -> "Publication":
+    author: Learner, subject: str, number: int, dice: random.Random, now: datetime
+) -> Publication:
     from flashcards.library.decks import ensure_deck
     from flashcards.library.note_types import stock_note_type
     from flashcards.library.text import note_texts
@@ -132,9 +132,7 @@ def _publish(
     )
 
 
-def _choices(
-    shelves: dict[str, list["Publication"]], dice: random.Random
-) -> dict["Publication", bool]:
+def _choices(shelves: dict[str, list[Publication]], dice: random.Random) -> dict[Publication, bool]:
     """Each deck that one learner takes, and whether it is on a subject of theirs."""
     cared_for = dice.sample(list(SUBJECTS), 2)
     chosen = {}

@@ -37,7 +37,7 @@ from flashcards.models import Job
 print(Job.objects.filter(state="done").exclude(kind="import").count())
 """
 
-Account = dict[str, str]
+type Account = dict[str, str]
 
 
 class Phone:

@@ -137,7 +137,7 @@ def _as_the_worker() -> Iterator[Row]:
     yield Row("The worker's peak memory, with its other jobs", gigabytes, "GB", "≤ 1.5 GB")
 
 
-def _embed(learner: "Learner") -> Row:
+def _embed(learner: Learner) -> Row:
     from flashcards.bulk import chunks
     from recommender.meanings import embed_notes, store_meanings, stored_meanings
     from recommender.related.reading import read_texts

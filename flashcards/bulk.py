@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from django.core.exceptions import EmptyResultSet
@@ -14,17 +14,14 @@ from numpy.typing import NDArray
 # Few enough for an `__in` filter on any database, and for a transaction that nobody waits on.
 CHUNK = 5000
 
-Item = TypeVar("Item")
-Row = TypeVar("Row", bound=Model)
 
-
-def chunks(items: Iterable[Item], size: int = CHUNK) -> Iterator[list[Item]]:
+def chunks[Item](items: Iterable[Item], size: int = CHUNK) -> Iterator[list[Item]]:
     remaining = iter(items)
     while chunk := list(islice(remaining, size)):
         yield chunk
 
 
-def spread(items: Sequence[Item], most: int) -> Sequence[Item]:
+def spread[Item](items: Sequence[Item], most: int) -> Sequence[Item]:
     """Up to `most` of them, evenly spaced."""
     return items[:: len(items) // (most + 1) + 1][:most]
 
@@ -52,14 +49,14 @@ def fetch(sql: str, parameters: Any) -> list[tuple[Any, ...]]:
         return list(cursor.fetchall())
 
 
-def rows_where(model: type[Row], condition: str, *values: Any) -> list[Row]:
+def rows_where[Row: Model](model: type[Row], condition: str, *values: Any) -> list[Row]:
     """For the path of every answer, where a queryset takes longer to build than to run."""
     select, names, convert = _reader_of(model)
     rows = convert(fetch(f"{select} WHERE {condition}", values))
     return [model.from_db(connection.alias, names, row) for row in rows]
 
 
-def rows_by_id(
+def rows_by_id[Row: Model](
     model: type[Row], ids: Iterable[int], condition: str = "TRUE", *values: Any
 ) -> dict[int, Row]:
     """Without a condition, the caller has scoped the ids to their owner."""

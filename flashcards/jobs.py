@@ -14,7 +14,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db import DatabaseError, IntegrityError, connection, transaction
 from django.db.models import F, Q, QuerySet
@@ -32,8 +32,7 @@ _MOST_LEASED = 500
 # For others between two steps of a long job, so that a backlog cannot hold it up for good.
 _PAUSE_SECONDS = 0.5
 
-Steps = Generator[tuple[float, str], None, Any]
-Handler = TypeVar("Handler", bound=Callable[[Job], Any])
+type Steps = Generator[tuple[float, str], None, Any]
 
 logger = logging.getLogger(__name__)
 
@@ -49,7 +48,7 @@ class _Kind:
 _kinds: dict[str, _Kind] = {}
 
 
-def handles(
+def handles[Handler: Callable[[Job], Any]](
     kind: str, *, every: timedelta | None = None, watched: bool = False, trains: str = ""
 ) -> Callable[[Handler], Handler]:
     """Register a handler. With `every`, it is a chore that runs by itself, with no owner.

@@ -1,14 +1,10 @@
 """Long work as a generator that yields its progress and returns its result."""
 
 from collections.abc import Callable, Generator
-from typing import Any, TypeVar
-
-Given = TypeVar("Given")
-Told = TypeVar("Told")
-Result = TypeVar("Result")
+from typing import Any
 
 
-def retold(
+def retold[Given, Result, Told](
     steps: Generator[Given, None, Result], tell: Callable[[Given], Told]
 ) -> Generator[Told, None, Result]:
     """The same work, with its progress in other terms."""
@@ -21,7 +17,7 @@ def retold(
         yield tell(progress)
 
 
-def finish(steps: Generator[Any, None, Result]) -> Result:
+def finish[Result](steps: Generator[Any, None, Result]) -> Result:
     while True:
         try:
             next(steps)

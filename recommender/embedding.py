@@ -42,16 +42,16 @@ class ModelUnavailable(Exception):
 class Embedder:
     def __init__(self, model: Path, tokenizer: Path) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, Truncation
 
         options = onnxruntime.SessionOptions()
         # The other cores are for answering learners.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
         self._inputs = [given.name for given in self._session.get_inputs()]
-        self._tokenizer = Tokenizer.from_file(str(tokenizer))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MOST_TOKENS)
+        settings = Tokenizer.from_file(tokenizer)
+        settings.padding, settings.truncation = None, Truncation(max_length=_MOST_TOKENS)
+        self._tokenizer = settings.compile()
         self.width: int = self._mean_states([self._tokenizer.encode("").ids]).shape[1]
         unknown = "".join(script for script, word in _COMMON_WORDS.items() if not self._knows(word))
         self._unread = regex.compile(f"[{unknown}\0]+")

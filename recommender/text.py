@@ -103,7 +103,7 @@ class Features:
         """How many of the texts have each feature."""
         return np.bincount(self.columns, minlength=FEATURES)
 
-    def weighed(self, rarity: NDArray[np.float16]) -> "Features":
+    def weighed(self, rarity: NDArray[np.float16]) -> Features:
         """TF-IDF rows of length 1."""
         values = self.values * rarity[self.columns]
         lengths = np.sqrt(np.bincount(self.rows, values**2, self.count), dtype=np.float32)

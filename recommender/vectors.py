@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Vectors = NDArray[np.float32]
-Bytes = NDArray[np.int8]
-Ids = NDArray[np.int64]
+type Vectors = NDArray[np.float32]
+type Bytes = NDArray[np.int8]
+type Ids = NDArray[np.int64]
 
 
 def unit(rows: Vectors | Bytes) -> Vectors:

@@ -26,7 +26,7 @@ class Site(models.Model):
         return str(_("Sign-up"))
 
     @classmethod
-    def current(cls) -> "Site":
+    def current(cls) -> Site:
         return cls.objects.get_or_create(pk=1)[0]
 
 

@@ -8,7 +8,7 @@ import zlib
 from argparse import ArgumentParser
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TextIO, TypeVar
+from typing import Any, TextIO
 
 import numpy as np
 from django.core.management import CommandError
@@ -18,8 +18,6 @@ from recommender.decks.core.content import Bag
 from recommender.decks.core.evidence import Evidence, liking
 
 HELP = "Recommend from each person's earlier ratings, by content, by the crowd and by both."
-
-Row = TypeVar("Row")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -90,7 +88,7 @@ def _film(row: dict[str, str]) -> tuple[int, str]:
     return int(row["movieId"]), f"{row['title']} {row['genres']}"
 
 
-def _table(folder: Path, name: str, parse: Callable[[dict[str, str]], Row]) -> list[Row]:
+def _table[Row](folder: Path, name: str, parse: Callable[[dict[str, str]], Row]) -> list[Row]:
     path = next((p for end in ("csv.gz", "csv") if (p := folder / f"{name}.{end}").is_file()), None)
     if path is None:
         raise CommandError(f"{folder} has neither {name}.csv nor {name}.csv.gz.")

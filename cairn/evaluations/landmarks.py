@@ -50,7 +50,7 @@ def run(options: dict[str, Any], out: TextIO) -> None:
     out.write((json.dumps(result) if options["json"] else "\n".join(_lines(result))) + "\n")
 
 
-def _learner(name: str) -> "Person":
+def _learner(name: str) -> Person:
     from cairn.accounts.backends import user_named
     from landmarks.calendars.scoring import library_of
     from landmarks.memorability.synthetic import Person

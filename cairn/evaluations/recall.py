@@ -18,7 +18,7 @@ HELP = "Predict each review of some logs from the reviews before it, beside Redd
 
 CAIRN = ("Cairn, scheduled", "Cairn, instant")
 # By model: log loss and AUC.
-Scores = dict[str, tuple[float, float]]
+type Scores = dict[str, tuple[float, float]]
 
 
 def add_arguments(parser: ArgumentParser) -> None:

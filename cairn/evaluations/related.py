@@ -80,7 +80,7 @@ def _meanings(texts: list[str]) -> Bytes:
     return np.zeros((len(texts), 0), np.int8)
 
 
-def _read_posts(path: Path) -> tuple[list[int], dict[int, "Item"]]:
+def _read_posts(path: Path) -> tuple[list[int], dict[int, Item]]:
     """Each post's item, and the items in order of their first post."""
     from recommender.related.core.evaluation import Item
 
@@ -98,7 +98,7 @@ def _read_posts(path: Path) -> tuple[list[int], dict[int, "Item"]]:
             item = items.setdefault(post["item"], Item(post["text"]))
             item.tags.update(map(str, post["tags"]))
             item.people.add(str(post["user"]))
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise ValueError(f"{path}, line {number}: a post has user, item, text, tags.") from None
         item.decks.update([str(post["deck"])] if post.get("deck") else [])
         posted.append(post["item"])

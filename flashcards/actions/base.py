@@ -6,7 +6,7 @@ from django import forms
 
 from flashcards.models import Change, Learner
 
-Arguments = dict[str, Any]
+type Arguments = dict[str, Any]
 
 
 class Action(ABC):

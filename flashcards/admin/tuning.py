@@ -75,7 +75,7 @@ def describe_change(form: forms.BaseForm) -> str:
     return " ".join(changes) or _("No change.")
 
 
-def tuning_page(limits: "admin.ModelAdmin[ArrivalLimit]", request: HttpRequest) -> HttpResponse:
+def tuning_page(limits: admin.ModelAdmin[ArrivalLimit], request: HttpRequest) -> HttpResponse:
     if not (
         limits.has_view_permission(request) and request.user.has_perm("flashcards.view_learner")
     ):

@@ -1,10 +1,11 @@
-from csp.constants import SELF, UNSAFE_INLINE
-from csp.decorators import csp_update
+from django.conf import settings
 from django.urls import URLPattern, URLResolver, include, path
+from django.utils.csp import CSP
+from django.views.decorators.csp import csp_override
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 # Swagger UI styles its page inline.
-_reference = csp_update({"style-src": [SELF, UNSAFE_INLINE]})(
+_reference = csp_override({**settings.SECURE_CSP, "style-src": [CSP.SELF, CSP.UNSAFE_INLINE]})(
     SpectacularSwaggerSplitView.as_view(url_name="api-schema")
 )
 

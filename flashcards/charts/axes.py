@@ -12,7 +12,7 @@ from django.utils.translation import get_language, gettext_noop
 from django.utils.translation import gettext as _
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 # As many labels as fit side by side at 320 px.
 MOST_TICKS = 5

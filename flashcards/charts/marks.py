@@ -10,7 +10,7 @@ from flashcards.charts.axes import Floats, Scale
 
 SIZE = 1000
 
-Tone = Literal["accent", "info", "warn", "danger", "muted"]
+type Tone = Literal["accent", "info", "warn", "danger", "muted"]
 
 
 @dataclass(frozen=True, eq=False)

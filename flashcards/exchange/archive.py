@@ -4,10 +4,9 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator
+from compression.zstd import ZstdError, ZstdFile
 from contextlib import contextmanager
 from pathlib import Path
-
-import zstandard
 
 from flashcards.exchange import limits
 from flashcards.exchange.problems import UnreadableFile, gettext_noop
@@ -18,7 +17,7 @@ DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
     lzma.LZMAError,
-    zstandard.ZstdError,
+    ZstdError,
     EOFError,
     OSError,
     RuntimeError,
@@ -50,7 +49,7 @@ class Archive:
         size = 0
         try:
             with self._file.open(name) as entry:
-                stream = zstandard.ZstdDecompressor().stream_reader(entry) if zstd else entry
+                stream = ZstdFile(entry) if zstd else entry
                 while chunk := stream.read(CHUNK_BYTES):
                     size += len(chunk)
                     self._unpacked_bytes += len(chunk)

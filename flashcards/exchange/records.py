@@ -17,7 +17,7 @@ FIELD_SEPARATOR = "\x1f"
 DEFAULT_DECK = "Default"
 DAY_MS = 86_400_000
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 
 class Phase(IntEnum):
@@ -107,7 +107,7 @@ REVIEW = np.dtype(
         ("type", "i1"),
     ]
 )
-Reviews = NDArray[np.void]
+type Reviews = NDArray[np.void]
 
 
 class MediaRecord(NamedTuple):

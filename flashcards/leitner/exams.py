@@ -17,7 +17,7 @@ from flashcards.leitner.inputs import Cards, Costs
 from flashcards.leitner.plan import Rehearsal
 from flashcards.memory import RecallModel
 
-Singles = NDArray[np.float32]
+type Singles = NDArray[np.float32]
 
 # Costs are in cards forgotten on the day. A second is never worth less than this.
 LEAST_PRICE = 1e-4
@@ -50,7 +50,7 @@ class Edges:
     first_routes: Singles
 
     @classmethod
-    def of(cls, model: RecallModel, costs: Costs) -> "Edges":
+    def of(cls, model: RecallModel, costs: Costs) -> Edges:
         strength, difficulty = (np.tile(x, len(DELAYS)) for x in (STATE_STRENGTH, STATE_DIFFICULTY))
         step = network.review(model, costs, strength, difficulty, DELAYS.repeat(STATES))
         routes = step.routes(np.ones(len(strength)), np.arange(len(strength)), len(strength))

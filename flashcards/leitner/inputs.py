@@ -65,11 +65,11 @@ class Cards:
     def __len__(self) -> int:
         return len(self.id)
 
-    def __getitem__(self, chosen: Ints | Bools) -> "Cards":
+    def __getitem__(self, chosen: Ints | Bools) -> Cards:
         return Cards(*(getattr(self, column.name)[chosen] for column in fields(self)))
 
     @classmethod
-    def from_rows(cls, rows: Sequence[Sequence[float]] | Floats) -> "Cards":
+    def from_rows(cls, rows: Sequence[Sequence[float]] | Floats) -> Cards:
         """Each row holds the fields in the order declared above."""
         table = np.array(rows, dtype=np.float64).reshape(-1, 7).T
         ids, deck, last_review, due = table[[0, 1, 4, 5]].astype(np.int64)

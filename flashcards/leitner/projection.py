@@ -149,7 +149,7 @@ class _Year:
             most = 0 if intake_paused else most
             self.most_new[day] = most + sum(introduced.values())
             if left and budget:
-                rooms = list(map(room_under, limits, used, learning[:, day]))
+                rooms = list(map(room_under, limits, used, learning[:, day], strict=True))
                 today = self.plan.day + day
                 intake = Intake(
                     day=today, left=left, introduced=introduced, limits=limits, rooms=rooms

@@ -53,7 +53,7 @@ class Sprint(Stored):
     @classmethod
     def start(
         cls, rates: SprintRates, cards: Iterable[int], most_in_play: int | None = None
-    ) -> "Sprint":
+    ) -> Sprint:
         """`cards` arrive in the order given; `most_in_play` can only tighten the network's cap."""
         cap = max(FEWEST_IN_PLAY, math.ceil(sum(rates.queues)))
         boxes = len(rates.review_rates)
@@ -86,7 +86,7 @@ class Sprint(Stored):
             return None
         return self.queues[max(ready, key=lambda q: self.credits[q] + self.rates[q])][0]
 
-    def answer(self, card: int, *, passed: bool) -> "Sprint":
+    def answer(self, card: int, *, passed: bool) -> Sprint:
         """An arrival enters the first box; after that a pass moves it up one and a lapse down."""
         source = next((q for q, cards in enumerate(self.queues) if card in cards), None)
         if source is None:
@@ -102,7 +102,7 @@ class Sprint(Stored):
             last_card=card,
         )
 
-    def without(self, card: int) -> "Sprint":
+    def without(self, card: int) -> Sprint:
         """For a card that was suspended or deleted in mid-sprint."""
         queues = tuple(tuple(other for other in cards if other != card) for cards in self.queues)
         return replace(self, queues=queues)

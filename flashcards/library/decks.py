@@ -1,5 +1,4 @@
 import unicodedata
-from typing import TypeVar
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -15,7 +14,6 @@ from flashcards.study.changes import collection_changed
 MOST_LEVELS = 20
 LONGEST_NAME = 1000
 
-Named = TypeVar("Named", bound=Nested)
 
 deck_absorbed = Signal()
 """Sent with `survivor` and `other` as two decks merge, before `other` is deleted."""
@@ -69,7 +67,7 @@ def allow_remote_images(*, learner: Learner, deck: Deck, allowed: bool) -> None:
     deck_and_children(learner, deck).update(allow_remote_images=allowed)
 
 
-def renamed_subtree(
+def renamed_subtree[Named: Nested](
     learner: Learner, rows: QuerySet[Named], old: str, new: str
 ) -> list[tuple[Named, str]]:
     """Each deck or tag from `old` down with its new name. Parents come first, so that a name

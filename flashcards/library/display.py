@@ -23,7 +23,7 @@ from flashcards.rendering.styles import native_style
 _HELPER_BYTES_READ = 500_000
 
 # Gives those of the named files that it has.
-FileSource = Callable[[Iterable[str]], dict[str, MediaFile]]
+type FileSource = Callable[[Iterable[str]], dict[str, MediaFile]]
 
 
 class SidePayload(TypedDict):

@@ -43,7 +43,7 @@ def store_bytes(learner: Learner, chunks: Iterable[bytes]) -> tuple[str, int]:
     return sha1, size
 
 
-def add_media(*, learner: Learner, name: str, file: "File[bytes]") -> MediaFile:
+def add_media(*, learner: Learner, name: str, file: File[bytes]) -> MediaFile:
     """A name that other bytes already have gets a suffix, so that no card changes."""
     if not file.size:
         raise Refused(_("That file is empty."))

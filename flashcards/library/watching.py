@@ -33,7 +33,7 @@ class Connection:
     note_ids: Collection[int]
 
 
-Provider = Callable[[Learner], Iterable[Connection]]
+type Provider = Callable[[Learner], Iterable[Connection]]
 _providers: list[Provider] = []
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from flashcards.memory.log import Floats
 
 # From weights to each review's log odds of recall, and a function that gives their derivatives.
-Predictor = Callable[[Floats], tuple[Floats, Callable[[], Floats]]]
+type Predictor = Callable[[Floats], tuple[Floats, Callable[[], Floats]]]
 
 MOST_STEPS = 25
 # A step that promises less than this, in nats over the whole log, is the last.

@@ -55,7 +55,7 @@ class Answers(NamedTuple):
     spacing: Floats  # From 0 for an immediate repeat to 1 for a review on another day.
 
     @classmethod
-    def of(cls, delay_days: Floats, grade: Ints, slowness: Floats, before: History) -> "Answers":
+    def of(cls, delay_days: Floats, grade: Ints, slowness: Floats, before: History) -> Answers:
         delay_days = np.maximum(delay_days, 0) * (before.base > 0)
         spacing = 1 - 1 / (1 + (delay_days / HALF_SPACED_DAYS) ** 2)
         return cls(delay_days, grade, slowness, grade > Grade.AGAIN.value, spacing)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from flashcards.memory.log import Floats, Grade, Ints
 from flashcards.memory.state import STRONGEST, WEAKEST, Answers, History
 
-Features = NDArray[np.float32]
+type Features = NDArray[np.float32]
 
 RISING = (
     "base",

@@ -74,36 +74,36 @@ class Learner(models.Model):
         return self.weekday_minutes or [self.minutes_per_day] * 7
 
     @property
-    def decks(self) -> "QuerySet[Deck]":
+    def decks(self) -> QuerySet[Deck]:
         return self.all_decks.filter(batch__lte=self.published_batch, deletion=None)
 
     @property
-    def notes(self) -> "QuerySet[Note]":
+    def notes(self) -> QuerySet[Note]:
         return self.all_notes.filter(batch__lte=self.published_batch, deletion=None)
 
     @property
-    def cards(self) -> "QuerySet[Card]":
+    def cards(self) -> QuerySet[Card]:
         return self.all_cards.filter(batch__lte=self.published_batch, deletion=None)
 
     @property
-    def note_types(self) -> "QuerySet[NoteType]":
+    def note_types(self) -> QuerySet[NoteType]:
         return self.all_note_types.filter(batch__lte=self.published_batch)
 
     @property
-    def tags(self) -> "QuerySet[Tag]":
+    def tags(self) -> QuerySet[Tag]:
         return self.all_tags.filter(batch__lte=self.published_batch)
 
     @property
-    def media(self) -> "QuerySet[MediaFile]":
+    def media(self) -> QuerySet[MediaFile]:
         return self.all_media.filter(batch__lte=self.published_batch)
 
     @property
-    def log(self) -> "QuerySet[Review]":
+    def log(self) -> QuerySet[Review]:
         """Every entry of the review log, undos and what they undid included."""
         return self.all_reviews.filter(batch__lte=self.published_batch)
 
     @property
-    def reviews(self) -> "QuerySet[Review]":
+    def reviews(self) -> QuerySet[Review]:
         """The entries that stand."""
         return self.all_reviews.standing().filter(batch__lte=self.published_batch)
 

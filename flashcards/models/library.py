@@ -149,7 +149,7 @@ class Note(Importable, Binnable):
     # These two follow from `content`; see `library.text.note_texts`.
     search_text = models.TextField(editable=False)
     sort_text = models.TextField(editable=False)
-    tags: "models.ManyToManyField[Tag, NoteTag]" = models.ManyToManyField(
+    tags: models.ManyToManyField[Tag, NoteTag] = models.ManyToManyField(
         Tag, through="NoteTag", related_name="notes"
     )
     created_ms = models.BigIntegerField()

@@ -17,7 +17,7 @@ _INERT = str.maketrans({"\\": "&#92;", "[": "&#91;"})
 class Deletion:
     numbers: frozenset[int]
     opener: str
-    parts: list["str | Deletion"] = field(default_factory=list)
+    parts: list[str | Deletion] = field(default_factory=list)
     hint: str | None = None
 
     @property
@@ -25,7 +25,7 @@ class Deletion:
         return _revealed(self.parts)
 
 
-Parts = list[str | Deletion]
+type Parts = list[str | Deletion]
 
 
 def parse(text: str) -> Parts:

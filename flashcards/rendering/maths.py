@@ -52,7 +52,7 @@ def _draw(written: str, macros: Macros) -> str:
     source = unescape(strip_tags(written, line_break=" ")).replace("\xa0", " ")
     try:
         mathml = _convert(expand_macros(source[2:-2], macros), display=source[1] == "[")
-    except (TexError, LatexError, UnicodeError):
+    except TexError, LatexError, UnicodeError:
         return written
     return f'<span class="maths" data-source="{html.escape(source)}">{mathml}</span>'
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-Translate = Callable[[str], str]
+type Translate = Callable[[str], str]
 
 
 class NoteTypeLike(Protocol):

@@ -26,10 +26,10 @@ class Insert:
 class Section:
     name: str
     negated: bool
-    children: list["Node"] = field(default_factory=list)
+    children: list[Node] = field(default_factory=list)
 
 
-Node = str | Insert | Section
+type Node = str | Insert | Section
 
 
 @dataclass(frozen=True, slots=True)

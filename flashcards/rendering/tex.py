@@ -12,7 +12,7 @@ _DEFINITION = re.compile(
     r"\{?(\\[a-zA-Z]+)\}?\s*(?:\[([0-9])\]|((?:#[0-9])*))\s*(?=\{)"
 )
 
-Macros = dict[str, tuple[int, str]]
+type Macros = dict[str, tuple[int, str]]
 
 
 class TexError(ValueError):

@@ -44,7 +44,7 @@ class Refinable:
             return self.query
         return f"({self.query}) {term}" if self._is_choice else f"{self.query} {term}".strip()
 
-    def without(self, key: str) -> "Refinable":
+    def without(self, key: str) -> Refinable:
         term = next((term for term in self.spans if term.lower().startswith(f"{key}:")), None)
         return self if term is None else Refinable(self.toggled(term))
 

@@ -49,7 +49,7 @@ class Wildcard:
     parts: tuple[tuple[bool, str], ...]
 
     @classmethod
-    def read(cls, text: str, *, accents: bool = True) -> "Wildcard":
+    def read(cls, text: str, *, accents: bool = True) -> Wildcard:
         if len(text) > LONGEST_WORD:
             raise SearchError(_("One term can have at most %d characters.") % LONGEST_WORD)
         parts: list[tuple[bool, str]] = []

@@ -35,7 +35,7 @@ class Scope:
         return list(self.learner.note_types.defer("css", "options"))
 
 
-Meaning = Callable[[Scope, str], Q]
+type Meaning = Callable[[Scope, str], Q]
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ _PROPERTY = re.compile(r"([a-z]+)(<=|>=|!=|=|<|>)(-?(?:\d{1,12}\.?\d{0,12}|\.\d{
 _FLAG_NAMES = {flag.name.lower(): flag for flag in Flag} | {str(flag.value): flag for flag in Flag}
 
 # From the lowest value that counts as equal, up to the lowest that counts as more.
-Band = tuple[float, float]
+type Band = tuple[float, float]
 
 
 @keyword("is", "is:due", gettext_lazy("Also new, learn, review, suspended and buried"))

@@ -48,20 +48,20 @@ class Term:
 
 @dataclass(frozen=True)
 class Not:
-    part: "Node"
+    part: Node
 
 
 @dataclass(frozen=True)
 class All:
-    parts: tuple["Node", ...]
+    parts: tuple[Node, ...]
 
 
 @dataclass(frozen=True)
 class AnyOf:
-    parts: tuple["Node", ...]
+    parts: tuple[Node, ...]
 
 
-Node = Term | Not | All | AnyOf
+type Node = Term | Not | All | AnyOf
 
 
 @lru_cache(maxsize=32)

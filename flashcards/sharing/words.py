@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TypeVar
 
 import regex
 
@@ -15,7 +14,6 @@ SAMPLED_NOTES, SAMPLE_LENGTH = 80, 8000
 COUNTED_NOTES, VOCABULARY_LENGTH = 2000, 2000
 _MOST_MARKUP = 20_000
 
-Item = TypeVar("Item")
 
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 _MASK = regex.compile(r"image-occlusion:\S*")

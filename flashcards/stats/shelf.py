@@ -43,7 +43,7 @@ def read(owner_id: int, version: UUID) -> Summary | None:
     """None if the file is gone or was cut short."""
     try:
         return _mapped(f"{_folder(owner_id)}/{version}")
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         return None
 
 

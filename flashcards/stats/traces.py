@@ -17,7 +17,7 @@ from flashcards.memory.log import Bools, Ints
 from flashcards.models import Review
 from flashcards.stats.itinerary import Itinerary
 
-Records = NDArray[np.void]
+type Records = NDArray[np.void]
 
 ROW = np.dtype(
     [

@@ -34,7 +34,7 @@ _SPARE = 12
 _SIBLINGS = 4
 _IS_DUE = f"{IS_REVIEW} AND due_ms < %(end)s"
 
-Row = tuple[Any, ...]
+type Row = tuple[Any, ...]
 
 
 def ordered_ids(work: Workload, *, now_ms: int, count: int) -> list[int]:

@@ -3,13 +3,11 @@
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 from flashcards import leitner
 from flashcards.bulk import fetch
 from flashcards.models import LEVEL_SEPARATOR, ArrivalLimit, Deck, Learner
-
-Value = TypeVar("Value")
 
 _DECKS = """
     SELECT id, name, key, priority, recall_target, most_new_per_day FROM flashcards_deck
@@ -65,7 +63,7 @@ class DeckTree:
         """The deck and all below it."""
         return frozenset(pk for pk in self.rows if deck_id in self.lineage(pk))
 
-    def nearest(self, deck_id: int, values: Mapping[int, Value], default: Value) -> Value:
+    def nearest[Value](self, deck_id: int, values: Mapping[int, Value], default: Value) -> Value:
         return next((values[pk] for pk in self.lineage(deck_id) if pk in values), default)
 
     def for_planner(self, counts: Mapping[int, leitner.DeckCounts]) -> list[leitner.Deck]:

@@ -26,7 +26,7 @@ STOCK_CARDS_A_DAY = 2000
 # The device tells one day from the next by these many ends of days.
 _DAYS_TOLD = 14
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 
 def sitting_pack(

@@ -28,7 +28,7 @@ class Outcome(TypedDict):
     box: int
     recall: float
     # What the buttons would do then, for a card that returns within the sitting.
-    then: NotRequired[list["Outcome"]]
+    then: NotRequired[list[Outcome]]
 
 
 @dataclass(frozen=True)

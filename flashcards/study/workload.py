@@ -44,7 +44,7 @@ class Workload:
     spent_seconds: float = 0.0
     more_until_seconds: float = 0.0
     # For tomorrow: what today takes first.
-    before: "Workload | None" = field(default=None, repr=False)
+    before: Workload | None = field(default=None, repr=False)
 
     @cached_property
     def opened(self) -> frozenset[int] | None:
@@ -131,7 +131,7 @@ class Workload:
             .order_by("due_ms")
         )
 
-    def tomorrow(self) -> "Workload":
+    def tomorrow(self) -> Workload:
         """Supposing that the rest of today gets done. Cards yet to be answered are not in it."""
         counts = {
             pk: replace(

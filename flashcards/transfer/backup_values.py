@@ -18,7 +18,7 @@ LAST_MS = 2**47
 BAD_VALUE = (ValidationError, ValueError, TypeError, KeyError, AttributeError, OverflowError)
 
 
-def checked(field: "Field[Any, Any]", values: Sequence[Any]) -> Sequence[Any]:
+def checked(field: Field[Any, Any], values: Sequence[Any]) -> Sequence[Any]:
     """A column as Python values. Raises one of `BAD_VALUE`."""
     given = [value for value in values if value is not None]
     if len(given) < len(values) and not field.null:
@@ -45,7 +45,7 @@ def checked(field: "Field[Any, Any]", values: Sequence[Any]) -> Sequence[Any]:
     return [value if value is None else field.to_python(value) for value in values]
 
 
-def _check_numbers(field: "Field[Any, Any]", numbers: list[Any]) -> None:
+def _check_numbers(field: Field[Any, Any], numbers: list[Any]) -> None:
     allowed = {int, float} if isinstance(field, models.FloatField) else {int}
     if not set(map(type, numbers)) <= allowed:
         raise TypeError(field.name)
@@ -56,7 +56,7 @@ def _check_numbers(field: "Field[Any, Any]", numbers: list[Any]) -> None:
         field.clean(number, None)
 
 
-def _checked_bytes(field: "Field[Any, Any]", values: Sequence[Any]) -> list[bytes | None]:
+def _checked_bytes(field: Field[Any, Any], values: Sequence[Any]) -> list[bytes | None]:
     decoded = [
         None if value is None else base64.b64decode(value, validate=True) for value in values
     ]
@@ -67,7 +67,7 @@ def _checked_bytes(field: "Field[Any, Any]", values: Sequence[Any]) -> list[byte
     return [memory if memory and len(memory) == len(blank) else None for memory in decoded]
 
 
-def _check_json(field: "Field[Any, Any]", value: Any) -> None:
+def _check_json(field: Field[Any, Any], value: Any) -> None:
     """Only the shapes that pages rely on."""
     match field.model.__name__, field.name:
         case "NoteType", "fields":

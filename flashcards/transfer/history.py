@@ -46,7 +46,7 @@ class History:
     phase: NDArray[np.int8]
 
     @classmethod
-    def of(cls, reviews: Reviews, card_ids: Ints) -> "History":
+    def of(cls, reviews: Reviews, card_ids: Ints) -> History:
         if np.any(np.diff(reviews["time_ms"]) < 0):
             reviews = reviews[np.argsort(reviews["time_ms"], kind="stable")]
         kind = np.array([KIND_OF_EVENT[event] for event in Event], np.int8)[reviews["event"]]
@@ -61,7 +61,7 @@ class History:
         card[by_card] = places_of(sorted_ids, card_ids)
         return cls(reviews, card, kind, phase)
 
-    def only(self, rows: NDArray[np.bool_]) -> "History":
+    def only(self, rows: NDArray[np.bool_]) -> History:
         if rows.all():
             return self
         return History(self.reviews[rows], self.card[rows], self.kind[rows], self.phase[rows])

@@ -28,7 +28,7 @@ from flashcards.transfer.readers import TABLE, Incoming, reader_for
 IMPORT = "import"
 POLL_SECONDS = 0.5
 
-Source = Callable[[Job], jobs.Steps]
+type Source = Callable[[Job], jobs.Steps]
 _sources: dict[str, Source] = {}
 
 
@@ -55,7 +55,7 @@ def refusing_bad_files() -> Iterator[None]:
         raise Refused(_(problem.template) % values) from problem
 
 
-def receive(*, learner: Learner, file: "File[bytes]") -> tuple[Parcel, bool]:
+def receive(*, learner: Learner, file: File[bytes]) -> tuple[Parcel, bool]:
     """Keep an upload, and say whether it is a table, whose columns want checking."""
     if file.size > limits.UPLOAD_BYTES:
         raise Refused(_("A file can be at most %d GB.") % (limits.UPLOAD_BYTES // limits.GB))

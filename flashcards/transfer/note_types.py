@@ -31,7 +31,7 @@ class Fit:
     template_places: list[int]
 
     @classmethod
-    def exact(cls, note_type: NoteType) -> "Fit":
+    def exact(cls, note_type: NoteType) -> Fit:
         return cls(note_type, [], [])
 
     def content(self, fields: str, present: str = "") -> str:

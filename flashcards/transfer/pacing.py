@@ -5,16 +5,14 @@ import sys
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
 
 from flashcards.steps import retold
 
-Result = TypeVar("Result")
 # Work that yields the share of it that is done.
-Work = Generator[float, None, Result]
+type Work[Result] = Generator[float, None, Result]
 
 
-def stage(
+def stage[Result](
     work: Work[Result], start: float, end: float, message: str
 ) -> Generator[tuple[float, str], None, Result]:
     """Report `work` as the part of a job from `start` to `end`."""
@@ -28,7 +26,7 @@ def slices(count: int, size: int) -> Iterator[tuple[slice, float]]:
         yield slice(start, start + size), min(1, (start + size) / count)
 
 
-def prepared_slices(
+def prepared_slices[Result](
     count: int, size: int, prepare: Callable[[slice], Result]
 ) -> Iterator[tuple[slice, Result, float]]:
     """Like `slices`, while a thread prepares the next part. `prepare` must not use the database."""

@@ -30,7 +30,7 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(folder)
 
 
-def store_parcel(*, learner: Learner, name: str, file: "File[bytes]") -> Parcel:
+def store_parcel(*, learner: Learner, name: str, file: File[bytes]) -> Parcel:
     discard(learner.parcels.order_by("-pk")[MOST_PARCELS - 1 :])
     path = default_storage.save(f"{learner.pk}/parcels/{uuid4().hex}", file)
     return Parcel.objects.create(owner=learner, name=clean_text(name)[:200], storage_path=path)

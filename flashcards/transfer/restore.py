@@ -53,7 +53,7 @@ _PLAIN = (
     models.ForeignKey,
 )
 
-Columns = dict[str, Sequence[Any]]
+type Columns = dict[str, Sequence[Any]]
 
 
 def restore_backup(learner: Learner, file: Incoming, options: Options, now: datetime) -> Steps:
@@ -218,11 +218,11 @@ class _Restore:
         return made
 
 
-def _target(field: "Field[Any, Any]") -> Any:
+def _target(field: Field[Any, Any]) -> Any:
     return field.related_model
 
 
-def _for_database(field: "Field[Any, Any]", values: list[Any]) -> list[Any]:
+def _for_database(field: Field[Any, Any], values: list[Any]) -> list[Any]:
     if isinstance(field, _PLAIN):
         return values
     database = connections[DEFAULT_DB_ALIAS]

@@ -38,7 +38,7 @@ class Section:
         return issubclass(self.model, Importable)
 
     @property
-    def fields(self) -> "list[Field[Any, Any]]":
+    def fields(self) -> list[Field[Any, Any]]:
         """Without those that a restore fills in by itself."""
         meta = self.model._meta
         own = {

@@ -99,7 +99,7 @@ class View:
     rows: int
 
     @classmethod
-    def of(cls, request: LearnerRequest) -> "View":
+    def of(cls, request: LearnerRequest) -> View:
         given = request.POST if request.method == "POST" else request.GET
         form = ViewForm(given)
         if not form.is_valid():

@@ -44,7 +44,7 @@ def progress(request: LearnerRequest) -> HttpResponse:
     try:
         scope = scope_of(learner=request.learner, deck_id=asked["deck"], tag=asked["tag"])
         result = progress_of(scope=scope, period=period, now=timezone.now())
-    except (Deck.DoesNotExist, Tag.DoesNotExist):
+    except Deck.DoesNotExist, Tag.DoesNotExist:
         raise Http404 from None
     except NotReady as waiting:
         return _waiting(request, waiting, _("Progress"))

@@ -42,7 +42,7 @@ class PasteForm(forms.Form):
         widget=forms.Textarea({"rows": 5, "placeholder": "el perro - dog\nla casa - house"}),
     )
 
-    def as_file(self) -> "ContentFile[bytes]":
+    def as_file(self) -> ContentFile[bytes]:
         return ContentFile(
             self.cleaned_data["text"].encode("utf-8-sig"), name=str(_("Pasted cards"))
         )

@@ -76,9 +76,9 @@ def fetch(address: str) -> Generator[float, None, bytes]:
         problem = _("This address leads to a private network. An admin can allow its host.")
     except requests.exceptions.SSLError:
         problem = _("The calendar’s server has no certificate that Cairn can trust.")
-    except (requests.Timeout, urllib3.exceptions.TimeoutError):
+    except requests.Timeout, urllib3.exceptions.TimeoutError:
         raise _too_slow() from None
-    except (OSError, ValueError, urllib3.exceptions.HTTPError):
+    except OSError, ValueError, urllib3.exceptions.HTTPError:
         problem = _("The calendar’s server could not be reached, or broke off.")
     raise Refused(problem)
 

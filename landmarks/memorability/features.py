@@ -45,7 +45,7 @@ _PUBLIC_MAIL = re.compile(
     r"(gmail|googlemail|outlook|hotmail|live|yahoo|icloud|me|aol|gmx|web|proton|protonmail|qq)\."
 )
 
-States = NDArray[np.int8]
+type States = NDArray[np.int8]
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Cases:
     states: States
     titles: Sequence[str]
 
-    def __getitem__(self, rows: NDArray[np.intp]) -> "Cases":
+    def __getitem__(self, rows: NDArray[np.intp]) -> Cases:
         return Cases(self.states[rows], [self.titles[row] for row in rows])
 
 
@@ -92,7 +92,7 @@ def describe(events: Sequence[Occurrence], own: Iterable[str] = ()) -> Cases:
         (*_basic(event), *_social(event.details, selves), *derived)
         for event, derived in zip(events, columns, strict=True)
     )
-    codes = [list(map(dict.__getitem__, _CODES, row)) for row in rows]
+    codes = [list(map(dict.__getitem__, _CODES, row, strict=True)) for row in rows]
     states = np.array(codes, np.int8).reshape(-1, len(PROPERTIES))
     return Cases(states, [event.title for event in events])
 

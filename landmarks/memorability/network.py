@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from landmarks.memorability.features import PROPERTIES, States
 
-Floats = NDArray[np.float64]
-Labels = NDArray[np.bool_]
+type Floats = NDArray[np.float64]
+type Labels = NDArray[np.bool_]
 
 SEED_FILE = Path(__file__).with_name("seed.json")
 LANDMARK = "landmark"

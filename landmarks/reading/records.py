@@ -16,9 +16,9 @@ LONGEST_TEXT = 300
 FIRST_DATE, LAST_DATE = date(1000, 1, 1), date(9000, 1, 1)
 _OPENING = re.compile(rb"(?:\A\W*|[\r\n])BEGIN:VCALENDAR\s*[\r\n]", re.IGNORECASE)
 
-Response = Literal["accepted", "tentative", "declined", "unanswered", "not asked"]
-Busy = Literal["busy", "free", "tentative", "away"]
-Frequency = Literal["once", "yearly", "monthly", "weekly"]
+type Response = Literal["accepted", "tentative", "declined", "unanswered", "not asked"]
+type Busy = Literal["busy", "free", "tentative", "away"]
+type Frequency = Literal["once", "yearly", "monthly", "weekly"]
 
 
 class Attendee(msgspec.Struct, frozen=True, array_like=True):

@@ -119,7 +119,7 @@ def _burst(learner: Learner, day: int, note_ids: Ints, signature: int) -> Burst:
     return burst
 
 
-def _opened(media: MediaFile) -> "Image | None":
+def _opened(media: MediaFile) -> Image | None:
     if media.size > LARGEST_FILE_BYTES:
         return None
     try:

@@ -16,7 +16,7 @@ MOST_PIXELS = 30_000_000
 SHORTEST_SIDE = 32
 _FORMATS = ["JPEG", "PNG", "WEBP", "GIF", "AVIF", "BMP"]
 
-Histograms = NDArray[np.float32]
+type Histograms = NDArray[np.float32]
 
 
 def small_copy(file: IO[bytes]) -> Image.Image | None:
@@ -31,7 +31,7 @@ def small_copy(file: IO[bytes]) -> Image.Image | None:
             image.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
             upright = ImageOps.exif_transpose(image).convert("RGBA")
     # Pillow's decoders report a damaged file in any of these ways.
-    except (OSError, ValueError, SyntaxError, RuntimeError, Image.DecompressionBombError):
+    except OSError, ValueError, SyntaxError, RuntimeError, Image.DecompressionBombError:
         return None
     return Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright).convert("RGB")
 

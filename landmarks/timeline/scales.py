@@ -26,7 +26,7 @@ class Scale(StrEnum):
     DAYS = "days"
 
     @property
-    def finer(self) -> "Scale | None":
+    def finer(self) -> Scale | None:
         return dict(zip(Scale, list(Scale)[1:], strict=False)).get(self)
 
     def span_of(self, day: int) -> Span:

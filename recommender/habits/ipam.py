@@ -8,7 +8,7 @@ KEPT = 0.8
 _FAINTEST = 0.001
 MOST_ACTIONS = 100
 
-Chances = dict[str, float]
+type Chances = dict[str, float]
 
 
 @dataclass

@@ -1,14 +1,14 @@
 """Stored graphs. The database holds them; each process keeps the pieces that it has read lately."""
 
 from collections.abc import Callable, Iterable
+from compression import zstd
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 from uuid import UUID, uuid4
 
 import msgspec
 import numpy as np
-import zstandard
 from django.conf import settings
 
 from flashcards.bulk import rows_where
@@ -17,8 +17,6 @@ from recommender.models.related import GraphPiece, StoredGraph
 from recommender.related.core.cells import Cell, Decks, Directory, Index, Topics
 from recommender.related.core.space import Space
 from recommender.vectors import Bytes
-
-Result = TypeVar("Result")
 
 # About 100 MB, which is every cell of 100,000 notes and more.
 _CELLS_KEPT = 600
@@ -62,7 +60,7 @@ def stored_graph(learner: Learner) -> StoredGraph | None:
     return next(iter(rows_where(StoredGraph, "owner_id = %s", learner.pk)), None)
 
 
-def consult(learner: Learner, use: Callable[[Shelved], Result]) -> Result | None:
+def consult[Result](learner: Learner, use: Callable[[Shelved], Result]) -> Result | None:
     """None while the learner has no graph."""
     stored = stored_graph(learner)
     while stored:
@@ -80,7 +78,7 @@ def consult(learner: Learner, use: Callable[[Shelved], Result]) -> Result | None
 
 def write_piece(learner: Learner, value: object) -> str:
     encoded = msgspec.msgpack.encode(value, enc_hook=_pack_array)
-    content = zstandard.compress(encoded, _QUICKEST)
+    content = zstd.compress(encoded, _QUICKEST)
     return GraphPiece.objects.create(stamp=uuid4(), owner=learner, content=content).stamp.hex
 
 
@@ -98,7 +96,7 @@ def read_piece(stamp: str) -> Any:
     found = rows_where(GraphPiece, "stamp = %s", stamp)
     if not found:
         raise GraphPiece.DoesNotExist
-    return msgspec.msgpack.decode(zstandard.decompress(found[0].content), ext_hook=_unpack_array)
+    return msgspec.msgpack.decode(zstd.decompress(found[0].content), ext_hook=_unpack_array)
 
 
 def read_cell(stamp: str) -> Cell:

@@ -44,7 +44,7 @@ _NOTES_PER_STEP = 1000
 _EMBEDDED_PER_STEP = 64
 _LESSONS_PER_STEP = 20
 
-Work = Generator[tuple[float, str], None, None]
+type Work = Generator[tuple[float, str]]
 
 
 @receiver(notes_changed)

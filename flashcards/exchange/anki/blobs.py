@@ -4,18 +4,17 @@ Attributes carry the names that older packages use as JSON keys, so that one rea
 """
 
 from dataclasses import dataclass, field
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from pure_protobuf.annotations import Field, uint
 from pure_protobuf.message import BaseMessage
 
 from flashcards.exchange.problems import UnreadableFile, gettext_noop
 
-Message = TypeVar("Message", bound=BaseMessage)
 ZERO = uint(0)
 
 
-def decode(message: type[Message], blob: bytes) -> Message:
+def decode[Message: BaseMessage](message: type[Message], blob: bytes) -> Message:
     try:
         return message.loads(blob)
     except (EOFError, ValueError, TypeError, OverflowError) as error:

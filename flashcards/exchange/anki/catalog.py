@@ -56,7 +56,7 @@ def as_integer(value: Any, default: int = 0) -> int:
     """Generators write numbers as strings, floats, booleans and null."""
     try:
         number = int(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return default
     return number if abs(number) < MAX_INTEGER else default
 

@@ -67,7 +67,7 @@ class Result:
     days_on_budget: float
 
 
-Run = Callable[[Scheduler], Record]
+type Run = Callable[[Scheduler], Record]
 
 
 def evaluate(kind: str, profile: Profile, seed: int, scale: float = 1.0) -> Result:

@@ -18,7 +18,7 @@ class Fsrs:
     weights: Sequence[float] = tuple(reference.DEFAULT_PARAMETERS)
 
     @classmethod
-    def fitted(cls, card: Ints, day: Ints, grade: Ints) -> "Fsrs":
+    def fitted(cls, card: Ints, day: Ints, grade: Ints) -> Fsrs:
         """From a log in time order."""
         histories: defaultdict[int, list[reference.FSRSReview]] = defaultdict(list)
         last_day: dict[int, int] = {}

@@ -34,7 +34,7 @@ def evaluate_all(learners: int, seed: int, scale: float, jobs: int) -> Iterator[
     seeds = range(seed * 100, seed * 100 + len(kinds))
     run = partial(evaluate, scale=scale)
     if jobs == 1:
-        yield from map(run, kinds, chosen * len(KINDS), seeds)
+        yield from map(run, kinds, chosen * len(KINDS), seeds, strict=True)
         return
     with ProcessPoolExecutor(min(jobs, len(kinds))) as pool:
         yield from pool.map(run, kinds, chosen * len(KINDS), seeds)

@@ -1,17 +1,16 @@
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec
 
 from django.core.exceptions import ObjectDoesNotExist
 from django.http import Http404, HttpResponseBase
 from django.views.decorators.http import require_http_methods
 
-Arguments = ParamSpec("Arguments")
-
 page_with_form = require_http_methods(["GET", "HEAD", "POST"])
 
 
-def or_404(view: Callable[Arguments, HttpResponseBase]) -> Callable[Arguments, HttpResponseBase]:
+def or_404[**Arguments](
+    view: Callable[Arguments, HttpResponseBase],
+) -> Callable[Arguments, HttpResponseBase]:
     """What a learner may not see is answered just as what does not exist."""
 
     @wraps(view)

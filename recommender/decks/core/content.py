@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from recommender.decks.core.sparse import Flags, Floats, Ints, Sparse, Vector, largest, totals
 
-Bag = Mapping[str, float]
+type Bag = Mapping[str, float]
 
 WORDS_PER_DECK = 150
 # Decks at this cosine or more are neighbours.
@@ -52,7 +52,7 @@ class Catalogue:
     by_deck: Sparse
 
     @classmethod
-    def of(cls, bags: Sequence[Bag]) -> "Catalogue":
+    def of(cls, bags: Sequence[Bag]) -> Catalogue:
         decks_with = Counter(chain.from_iterable(bags))
         rarity = {word: _rarity(count, len(bags)) for word, count in decks_with.items()}
         kept = [_telling(bag, map(rarity.__getitem__, bag)) for bag in bags]

@@ -18,7 +18,7 @@ KNOWN_SHARE = 0.8
 LIST_LENGTH = 10
 HYBRID = "Hybrid"
 
-Lists = dict[int, Ints]
+type Lists = dict[int, Ints]
 
 
 def trained(ids: Ints, bags: Sequence[Bag], evidence: Evidence) -> Model:

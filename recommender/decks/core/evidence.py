@@ -56,7 +56,7 @@ class Evidence:
     known: Flags
 
     @classmethod
-    def of(cls, rows: list[tuple[int, int, float, float, bool]]) -> "Evidence":
+    def of(cls, rows: list[tuple[int, int, float, float, bool]]) -> Evidence:
         learners, decks, days, likings, known = np.array(rows, np.float64).reshape(-1, 5).T
         found = cls(learners.astype(np.int64), decks.astype(np.int64), days, likings, known > 0)
         return found[np.lexsort((decks, days, learners))]
@@ -64,10 +64,10 @@ class Evidence:
     def __len__(self) -> int:
         return len(self.decks)
 
-    def __getitem__(self, chosen: Ints | Flags | slice) -> "Evidence":
+    def __getitem__(self, chosen: Ints | Flags | slice) -> Evidence:
         return Evidence(*(column[chosen] for column in vars(self).values()))
 
-    def by_learner(self) -> dict[int, "Evidence"]:
+    def by_learner(self) -> dict[int, Evidence]:
         ids, firsts, counts = np.unique(self.learners, return_index=True, return_counts=True)
         return {
             int(learner): self[first : first + count]

@@ -38,7 +38,7 @@ class GoalMatch:
     by_others: Floats
 
     @classmethod
-    def of(cls, words: Sequence[str], content: Catalogue, goals: Catalogue) -> "GoalMatch":
+    def of(cls, words: Sequence[str], content: Catalogue, goals: Catalogue) -> GoalMatch:
         own, theirs = _meeting(words, content), _meeting(words, goals)
         decks_with = ((own + theirs) > 0).sum(axis=1)
         weights = np.log(2 + len(content) / np.maximum(decks_with, 1)) * (decks_with > 0)

@@ -63,7 +63,7 @@ class Model:
         return file.getvalue()
 
     @classmethod
-    def from_bytes(cls, stored: bytes) -> "Model":
+    def from_bytes(cls, stored: bytes) -> Model:
         with np.load(io.BytesIO(stored)) as arrays:
             model: Model = _rebuilt(cls, arrays, "")
         return model

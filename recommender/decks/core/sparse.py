@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.floating]
-Ints = NDArray[np.integer]
-Flags = NDArray[np.bool_]
+type Floats = NDArray[np.floating]
+type Ints = NDArray[np.integer]
+type Flags = NDArray[np.bool_]
 
 
 def totals(places: Ints, amounts: Floats, size: int) -> Floats:
@@ -37,7 +37,7 @@ class Sparse:
     width: int
 
     @classmethod
-    def of(cls, rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]) -> "Sparse":
+    def of(cls, rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]) -> Sparse:
         order = np.argsort(rows, kind="stable")
         starts = np.searchsorted(rows[order], np.arange(shape[0] + 1))
         return cls(
@@ -51,7 +51,7 @@ class Sparse:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    def transposed(self) -> "Sparse":
+    def transposed(self) -> Sparse:
         return Sparse.of(self.columns, self.rows, self.values, (self.width, len(self)))
 
     def row(self, index: int) -> Vector:

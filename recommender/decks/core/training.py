@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 from scipy.optimize import minimize
@@ -25,8 +24,6 @@ _MOST_EXAMPLES = 1000
 _PRIOR_PULL = 1.0
 _LIST_LENGTH = 10
 
-Step = TypeVar("Step")
-
 
 def fit_crowd(evidence: Evidence, decks: int) -> Crowd:
     crowd = Crowd(Crowd.common(evidence), np.zeros((decks, 0), np.float32))
@@ -45,7 +42,7 @@ def fit_crowd(evidence: Evidence, decks: int) -> Crowd:
     return replace(crowd, factors=factors.astype(np.float32))
 
 
-def train(
+def train[Step](
     ids: Ints,
     catalogue: Catalogue,
     goals: Catalogue,

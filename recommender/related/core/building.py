@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterable
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -23,13 +23,12 @@ from recommender.related.core.records import Notes, Verdicts
 from recommender.related.core.space import TEXTS_AT_ONCE, Space, fit_space
 from recommender.vectors import Bytes, Ids, Vectors
 
-Result = TypeVar("Result")
-Steps = Generator[float, None, Result]
+type Steps[Result] = Generator[float, None, Result]
 # For each edge: the place of its note, the key of its hub, and its weight.
-Edges = tuple[Ids, Ids, Vectors]
+type Edges = tuple[Ids, Ids, Vectors]
 
 
-def _at(share: float, steps: Generator[Any, None, Result]) -> Steps[Result]:
+def _at[Result](share: float, steps: Generator[Any, None, Result]) -> Steps[Result]:
     return retold(steps, lambda _progress: share)
 
 

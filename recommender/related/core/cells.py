@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from recommender.related.core.space import Space
 from recommender.vectors import Bytes, Ids, Vectors
 
-Numbers = NDArray[np.int16]
+type Numbers = NDArray[np.int16]
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ _TEXTS_READ, _WORDS_READ, _WORDS_KEPT = 150, 300, 4
 _RIVALS = 3
 _CHANGE_FOR_A_NEW_MAP = 0.05
 
-RowReader = Callable[[Ids], Vectors]
+type RowReader = Callable[[Ids], Vectors]
 
 
 def cluster(

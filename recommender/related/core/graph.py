@@ -24,7 +24,7 @@ _COMPARED_WITH = 1500
 # A stored row is written again once it may be this far from the true one.
 _NOTICEABLE = 0.02
 
-Links = dict[tuple[int, int], float]
+type Links = dict[tuple[int, int], float]
 
 
 def hub_weight(degree: Ids) -> Vectors:

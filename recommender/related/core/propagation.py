@@ -10,7 +10,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 
 from recommender.vectors import Ids, Vectors
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 _TOLERANCE = 1e-8
 _COLUMNS_AT_ONCE = 32

@@ -10,9 +10,9 @@ from recommender.vectors import Bytes
 _ID_BITS = 56
 
 # The texts of those of the notes that still exist, by id.
-TextReader = Callable[[list[int]], Mapping[int, str]]
+type TextReader = Callable[[list[int]], Mapping[int, str]]
 # Whether the learner called two notes related, by their ids with the lower first; latest last.
-Verdicts = Mapping[tuple[int, int], bool]
+type Verdicts = Mapping[tuple[int, int], bool]
 
 
 class Kind(IntEnum):

@@ -40,7 +40,7 @@ def read_posts(path: Path) -> list[Draft]:
                 tags=list(dict.fromkeys(tags)),
                 shared=dict(on_item[row["item"]]),
             )
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise ValueError(f"line {number} is not a post: user, item, time, text, tags") from None
         on_item[row["item"]].update(post.tags)
         posts.append(post)

@@ -208,7 +208,7 @@ class History:
         return file.getvalue()
 
     @classmethod
-    def from_bytes(cls, stored: bytes) -> "History":
+    def from_bytes(cls, stored: bytes) -> History:
         history, arrays = cls(), np.load(io.BytesIO(stored))
         for name in _TABLES:
             table = getattr(history, name)

@@ -10,7 +10,7 @@ import regex
 
 from recommender.text import FUNCTION_WORDS, MOST_CHARACTERS
 
-Phrases = dict[tuple[str, ...], float]
+type Phrases = dict[tuple[str, ...], float]
 
 SERIES_STEPS = 3
 _LAST_NUMBER = re.compile(r"(.*?)(?<![0-9])([0-9]{1,6})([^0-9:]*)", re.DOTALL)

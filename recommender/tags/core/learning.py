@@ -12,7 +12,7 @@ from recommender.tags.core.ranker import Ranker, fit
 from recommender.tags.core.signals import gather
 from recommender.vectors import Vectors
 
-Embed = Callable[[list[str]], Vectors]
+type Embed = Callable[[list[str]], Vectors]
 
 REFIT_POSTS = 800
 FEWEST_TO_REFIT = 30

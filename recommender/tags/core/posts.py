@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from recommender.vectors import Vectors
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
+type Floats = NDArray[np.float64]
+type Indices = NDArray[np.intp]
 
 
 @dataclass(frozen=True)

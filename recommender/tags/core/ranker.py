@@ -42,7 +42,7 @@ class Ranker:
         }
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Ranker":
+    def from_json(cls, stored: dict[str, Any]) -> Ranker:
         centre, scale, *layers = (
             np.array(each, np.float32)
             for each in (stored["centre"], stored["scale"], *stored["layers"])
@@ -50,7 +50,7 @@ class Ranker:
         return cls(stored["columns"], centre, scale, layers)
 
     @classmethod
-    def untrained(cls, columns: Sequence[str], table: Vectors) -> "Ranker":
+    def untrained(cls, columns: Sequence[str], table: Vectors) -> Ranker:
         random, width = np.random.default_rng(0), len(columns)
         layers = [
             random.normal(0, 0.5 * width**-0.5, (width, _HIDDEN)),

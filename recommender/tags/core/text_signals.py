@@ -12,7 +12,7 @@ from recommender.tags.core.posts import Indices
 from recommender.tags.core.words import OPENING_WORDS, TERMS, Wording, name_words
 from recommender.vectors import Vectors
 
-Signals = dict[str, NDArray[Any]]
+type Signals = dict[str, NDArray[Any]]
 
 _VOTERS = 20
 _NEIGHBOURS = 150

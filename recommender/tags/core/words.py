@@ -34,7 +34,7 @@ class Wording:
     opening: list[int]
 
     @classmethod
-    def of(cls, text: str) -> "Wording":
+    def of(cls, text: str) -> Wording:
         found = words(text[:MOST_CHARACTERS])
         terms = [term(word) for word in found]
         opening = terms[:OPENING_WORDS]

@@ -1,8 +1,8 @@
 import zipfile
+from compression import zstd
 from contextlib import suppress
 
 import pytest
-import zstandard
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -128,7 +128,7 @@ def test_a_bomb_is_stopped_as_it_unpacks(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_ALLOWANCE_BYTES", limits.MB)
     path = tmp_path / "bomb.apkg"
     with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("collection.anki21b", zstandard.compress(bytes(20 * limits.MB)))
+        archive.writestr("collection.anki21b", zstd.compress(bytes(20 * limits.MB)))
 
     with pytest.raises(UnreadableFile, match="too large"), reader.open_package(path):
         pass
@@ -155,7 +155,7 @@ def test_damage_gives_records_or_a_clear_error(shared, tmp_path, changes, inside
     source, path = shared / "data/decks/made-sampler.apkg", tmp_path / "damaged.apkg"
     if inside:
         with zipfile.ZipFile(source) as old, zipfile.ZipFile(path, "w") as new:
-            database = zstandard.ZstdDecompressor().stream_reader(old.open(reader.DATABASES[0]))
+            database = zstd.ZstdFile(old.open(reader.DATABASES[0]))
             new.writestr("collection.anki21", damaged(database.read()))
     else:
         path.write_bytes(damaged(source.read_bytes()))
