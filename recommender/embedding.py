@@ -81,7 +81,7 @@ class Embedder:
 
     def _mean_states(self, tokens: list[list[int]]) -> NDArray[np.float32]:
         lengths = np.array([len(ids) for ids in tokens])
-        present = np.arange(max(1, lengths.max())) < lengths[:, None]
+        present = np.arange(lengths.max(initial=1)) < lengths[:, None]
         ids = np.zeros(present.shape, np.int64)
         ids[present] = np.concatenate(tokens)
         known = {"input_ids": ids, "attention_mask": present.astype(np.int64)}

@@ -11,7 +11,7 @@ PASSWORD_HINT = _("At least 8 characters, and not a common one.")
 
 
 class JoinForm(auth_forms.UserCreationForm):  # type: ignore[type-arg]
-    class Meta(auth_forms.UserCreationForm.Meta):  # type: ignore[name-defined,misc]
+    class Meta(auth_forms.UserCreationForm.Meta):
         model = User
         help_texts = {"username": _("Letters and digits, with no spaces.")}
 

@@ -79,7 +79,7 @@ def _copy_rows(
     model: type[Model], source: BaseDatabaseWrapper, target: BaseDatabaseWrapper, cursor: Any
 ) -> None:
     fields = model._meta.concrete_fields
-    names = ", ".join(target.ops.quote_name(field.column) for field in fields)
+    names = ", ".join(target.ops.quote_name(str(field.column)) for field in fields)
     insert = (
         f"INSERT INTO {model._meta.db_table} ({names}) VALUES ({', '.join(['%s'] * len(fields))})"
     )

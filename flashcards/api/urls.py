@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.conf import settings
 from django.urls import URLPattern, URLResolver, include, path
 from django.utils.csp import CSP
@@ -5,9 +7,8 @@ from django.views.decorators.csp import csp_override
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 # Swagger UI styles its page inline.
-_reference = csp_override({**settings.SECURE_CSP, "style-src": [CSP.SELF, CSP.UNSAFE_INLINE]})(
-    SpectacularSwaggerSplitView.as_view(url_name="api-schema")
-)
+_policy: dict[str, Any] = {**settings.SECURE_CSP, "style-src": [CSP.SELF, CSP.UNSAFE_INLINE]}
+_reference = csp_override(_policy)(SpectacularSwaggerSplitView.as_view(url_name="api-schema"))
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("flashcards.api.sharing")),

@@ -43,7 +43,7 @@ def measure_costs(log: ReviewLog) -> Costs:
     visit_seconds = np.bincount(visit, np.nan_to_num(seconds))[visit]
 
     def mean(values: Floats, chosen: Bools, default: float) -> float:
-        return _shrunk(values[chosen & timed].sum(), (chosen & timed).sum(), default)
+        return _shrunk(values[chosen & timed].sum(), int((chosen & timed).sum()), default)
 
     # A slow or quick learner is likely to be so at what they have not yet done.
     speed = mean(seconds, counted, usual.pass_seconds) / usual.pass_seconds
@@ -65,7 +65,7 @@ def _shrunk(total: float, count: float, default: float) -> float:
 
 
 def _mix(grades: Ints, usual: tuple[float, ...]) -> tuple[float, ...]:
-    counts = np.bincount(grades, minlength=len(usual))
+    counts = np.bincount(grades, minlength=len(usual)).tolist()
     return tuple(_shrunk(n, len(grades), share) for n, share in zip(counts, usual, strict=True))
 
 

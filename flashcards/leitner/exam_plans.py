@@ -20,7 +20,7 @@ LEAST_SHARE = 0.5
 FURTHEST_DAYS = 730
 
 
-def exam_seconds(budget: Floats, other_load: Floats) -> Floats:
+def exam_seconds(budget: Floats, other_load: Floats | float) -> Floats:
     return np.maximum(budget - other_load, LEAST_SHARE * budget)
 
 

@@ -61,7 +61,8 @@ class Edges:
     def review_costs(self, value: Floats | Singles, price: Floats | Singles) -> Singles:
         """By row of `value`, delay and state: a review's seconds, and all that follows it."""
         follows = (value.astype(np.float32) @ self.routes.T).reshape(len(value), -1, STATES)
-        return follows + price.astype(np.float32)[:, None, None] * self.seconds
+        costs: Singles = follows + price.astype(np.float32)[:, None, None] * self.seconds
+        return costs
 
     def waiting_cost(self, strength: Floats, days: Ints) -> Floats:
         return DAY_FORGOTTEN * days * (1 - self.model.mean_recall(strength, days))

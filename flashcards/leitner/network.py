@@ -46,7 +46,7 @@ def introduction(model: RecallModel, costs: Costs) -> Step:
     return _step(model, after, np.array([costs.first_grades]), np.array([costs.new_seconds]))
 
 
-def _relearned(model: RecallModel, memories: Memories, seconds: Ints) -> Memories:
+def _relearned(model: RecallModel, memories: Memories, seconds: Ints | np.int64) -> Memories:
     return model.advance(memories, seconds / DAY_SECONDS, Grade.GOOD)
 
 

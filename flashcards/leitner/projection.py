@@ -198,7 +198,7 @@ class _Year:
     def new_per_day(self, new: Floats) -> float:
         days = np.flatnonzero(new)
         span = min(MONTH, days[-1] + 1) if len(days) else 0
-        return float(new[:span].sum() / max(1, np.count_nonzero(self.budget[:span])))
+        return float(new[:span].sum() / (np.count_nonzero(self.budget[:span]) or 1))
 
     def finish(self, deck: Deck, new: Floats) -> int | None:
         left = deck.new_cards - new.sum()

@@ -52,7 +52,7 @@ class Curve:
         log_strength = np.log(np.maximum(strength, TINY))
         wear = np.exp(self.log_time(*stages(delay_days)) - self.shape * log_strength)
         recall = (1 + self.scale * wear) ** (-1 / self.spread)
-        return np.asarray(recall * np.greater(strength, 0))
+        return np.asarray(recall * (np.asarray(strength) > 0))
 
     def mean_recall(self, strength: ArrayLike, delay_days: ArrayLike) -> Floats:
         delays = np.asarray(delay_days)[..., None] * _SHARES_OF_DELAY
@@ -60,7 +60,7 @@ class Curve:
 
     def delay_for(self, strength: ArrayLike, recall: ArrayLike) -> Floats:
         wear = (np.maximum(recall, 1e-6) ** -self.spread - 1) / self.scale
-        log_time = np.log(np.maximum(wear * np.power(strength, self.shape), TINY))
+        log_time = np.log(np.maximum(wear * np.asarray(strength) ** self.shape, TINY))
         overnight = self.shape * LOG_OVERNIGHT
         moment = overnight + self.same_day_shape * (LOG_MOMENT - LOG_OVERNIGHT)
         log_delay = (

@@ -11,7 +11,7 @@ from django.db.models.expressions import RawSQL
 from flashcards.models import Card, Learner
 
 
-class _Like(Lookup):  # type: ignore[type-arg]
+class _Like(Lookup):
     prepare_rhs = False
     operator = "LIKE"
 

@@ -88,7 +88,7 @@ def forecast_chart(progress: Progress) -> Chart:
             "weeks, of the %(budget)s that you have for everything."
         )
     )
-    study_days = max(1, np.count_nonzero(outlook.budget))
+    study_days = np.count_nonzero(outlook.budget) or 1
     means = {
         "load": minutes(outlook.minutes.sum() / study_days),
         "budget": minutes(outlook.budget.sum() / study_days),

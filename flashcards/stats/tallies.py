@@ -39,8 +39,8 @@ class Activity:
         day, count = (studied.cumsum() - 1)[offset], int(studied.sum())
         before, after = rows["box_before"], rows["box"]
         moves = day * COLUMNS + np.where(after > before, ROSE.start, FELL.start) + before
-        table = np.bincount(moves[after != before], minlength=count * COLUMNS).astype(np.float64)
-        table = table.reshape(count, COLUMNS)
+        moved = np.bincount(moves[after != before], minlength=count * COLUMNS)
+        table = moved.astype(np.float64).reshape(count, COLUMNS)
         for column, weights in enumerate([None, rows["seconds"], rows["spaced"], passed(rows)]):
             table[:, column] = np.bincount(day, weights)
         return cls(first + np.flatnonzero(studied), table)

@@ -108,7 +108,8 @@ def trace(
     """Practice comes first in a card's rows, with no strength: it is work, but shapes nothing."""
 
     def column(name: str) -> NDArray[np.float64]:
-        return np.concatenate([getattr(practice, name), getattr(history, name)])[order]
+        both = np.concatenate([getattr(practice, name), getattr(history, name)])
+        return np.asarray(both[order])
 
     card = np.concatenate([practice.card, history.card])
     if not len(card):

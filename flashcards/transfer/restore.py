@@ -111,7 +111,8 @@ class _Restore:
                 list(self._write_table(section))
         for field, links in self.late_links.items():
             targets = self.restored.ids[_target(field)]
-            update_rows(field.model, [field.column], [(targets.get(to), pk) for pk, to in links])
+            rows = [(targets.get(to), pk) for pk, to in links]
+            update_rows(field.model, [str(field.column)], rows)
         if self.starts_empty:
             self._restore_settings()
         for section in sections.included:
@@ -198,7 +199,7 @@ class _Restore:
             ]
             made = self.batch.insert(
                 section.model,
-                [field.column for field in fields],
+                [str(field.column) for field in fields],
                 zip(*stored, strict=True),
                 fixed={**owner, "batch": self.batch.number},
                 want_ids=True,

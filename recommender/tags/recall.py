@@ -86,8 +86,9 @@ def _catch_up(learner: Learner, memory: Memory) -> None:
 
 def _ranker(model: TagModel) -> Ranker:
     """Weights fitted before an upgrade changed the signals are of no use."""
-    usable = model.ranker and model.ranker["columns"] == shipped_ranker().columns
-    return Ranker.from_json(model.ranker) if usable else shipped_ranker()
+    if model.ranker and model.ranker["columns"] == shipped_ranker().columns:
+        return Ranker.from_json(model.ranker)
+    return shipped_ranker()
 
 
 def _start_over(learner: Learner, memory: Memory) -> None:

@@ -1,10 +1,14 @@
 import re
+import runpy
+from pathlib import Path
 
 import pytest
 from django.contrib.auth.models import User
+from django.core import mail
 from django.test import Client
 from django.urls import reverse
 
+import cairn
 from cairn.stored_files import stored_names
 from flashcards import jobs
 from tests.belongings import SECRET, all_rows, furnish
@@ -70,3 +74,13 @@ def test_the_only_admin_cannot_leave_others_behind(client, site_admin, learner):
     response = client.post(reverse("delete-account"), {"password": PASSWORD}, follow=True)
     assert "only admin" in response.text
     assert User.objects.filter(is_active=True).count() == 2
+
+
+def test_the_mail_address_in_the_environment_sets_up_the_mailer(settings, monkeypatch):
+    monkeypatch.setenv("EMAIL_URL", "smtp+tls://cairn:p%40ss@localhost:2587")
+    monkeypatch.setenv("CAIRN_MAIL_FROM", "cairn@example.org")
+    settings.MAILERS = runpy.run_path(str(Path(cairn.__file__).with_name("settings.py")))["MAILERS"]
+
+    mailer = mail.mailers.default
+    assert (mailer.host, mailer.port, mailer.use_tls) == ("localhost", 2587, True)
+    assert (mailer.username, mailer.password) == ("cairn", "p@ss")

@@ -122,7 +122,7 @@ class Catalogue:
         for side in (1, -1):
             counts = totals(slots, shares * np.maximum(side * signs, 0), len(words))
             odds += side * np.log1p(counts / self._usual_counts[words])
-            of_any_word -= side * np.log1p(counts.sum() / _SMOOTHING_DECKS)
+            of_any_word -= side * float(np.log1p(counts.sum() / _SMOOTHING_DECKS))
         return self.by_word.mix(Vector(words, odds)) / self._lengths + of_any_word
 
     def compare(self, texts: Sequence[Vector]) -> tuple[Floats, Flags]:

@@ -33,7 +33,7 @@ def recommendations(model: Model, known: Evidence, people: Sequence[int]) -> dic
     for learner in people:
         history, allowed = histories.get(learner, known[:0]), np.ones(len(model.ids), bool)
         allowed[history.decks] = False
-        pairs = model.pairs(Person(learner, history, history.days.max(initial=0)), allowed)
+        pairs = model.pairs(Person(learner, history, float(history.days.max(initial=0))), allowed)
         parts = {
             "Most popular": model.crowd.fans,
             "Content": pairs.features @ (PRIOR * np.isin(FEATURES, list(CONTENT_PRIOR))),

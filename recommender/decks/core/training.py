@@ -71,7 +71,7 @@ def train[Step](
         features[row, : len(listed)] = np.kron(pairs.experience, pairs.features[listed])
         bias[row, : len(listed)] = 0
         # Each person counts about once, however many decks they went on to like.
-        weight = 1 / max(min(len(later[learner]), _LIST_LENGTH), hits.sum())
+        weight = 1 / max(min(len(later[learner]), _LIST_LENGTH), int(hits.sum()))
         wanted[row, : len(listed)] = hits * weight * pairs.knows_the_crowd
         if row % 50 == 0:
             yield step(row / len(chosen))

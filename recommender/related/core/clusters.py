@@ -87,7 +87,7 @@ def find_topics(
     numbers = (linear_sum_assignment(shared, maximize=True)[1] + 1).astype(np.int16)
     counts, written = [], dict[str, str]()
     for topic in range(len(centres)):
-        members = np.flatnonzero(nearest == topic)
+        members = np.flatnonzero(nearest == topic).tolist()
         found = [spellings(texts[at]) for at in members[:: -(-len(members) // _TEXTS_READ)]]
         tally = Counter(word for each in found for word in each)
         counts.append({word: count / len(found) for word, count in tally.most_common(_WORDS_READ)})

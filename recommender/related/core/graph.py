@@ -34,7 +34,8 @@ def hub_weight(degree: Ids) -> Vectors:
 
 
 def link_weights(verdicts: Verdicts, known: Collection[int]) -> Links:
-    pushes, weights = Counter[int](), Links()
+    pushes = Counter[int]()
+    weights: Links = {}
     for pair, related in reversed(list(verdicts.items())):
         if not all(note in known for note in pair):
             continue

@@ -38,9 +38,9 @@ def propagate(
     apart = leaves & (abs(weights) @ leaves.astype(np.float64) == 0)
     outer, inner = np.flatnonzero(apart), np.flatnonzero(~apart)
     inverse = sparse.diags_array(1 / system.diagonal()[outer])
-    coupling = system[outer][:, inner]
+    coupling = system[outer][:, inner]  # type: ignore[index]
     spread = inverse @ coupling
-    reduced = sparse.csr_array(system[inner][:, inner] - coupling.T @ spread)
+    reduced = sparse.csr_array(system[inner][:, inner] - coupling.T @ spread)  # type: ignore[index]
     for start in range(0, rows.shape[1], _COLUMNS_AT_ONCE):
         columns = slice(start, start + _COLUMNS_AT_ONCE)
         own = rows[outer, columns]

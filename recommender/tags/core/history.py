@@ -172,7 +172,7 @@ class History:
         wanted = np.zeros(TERMS, np.float32)
         wanted[wording.terms] = self.weigh(wording)
         products = wanted.take(self.terms["term"]) * self.terms["weight"]
-        return np.add.reduceat(products, self.posts["first_term"])
+        return np.asarray(np.add.reduceat(products, self.posts["first_term"]))
 
     def _reweigh(self) -> None:
         starts = self.posts["first_term"]

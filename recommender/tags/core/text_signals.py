@@ -70,7 +70,7 @@ class TextSignals:
         voters = _nearest(similarity, _VOTERS)
         votes = similarity[voters] ** power
         of_use = similarity.take(activation.use_post)
-        usual = similarity.sum() / max(counted.sum(), 1)
+        usual = similarity.sum() / max(int(counted.sum()), 1)
         above_usual = ((similarity - usual) * counted).take(activation.use_post)
         return {
             f"{group}votes": np.sqrt(activation.among(voters, votes / (votes.sum() + 1e-6))),
