@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.utils import timezone
 
 from flashcards import jobs
@@ -21,7 +21,9 @@ from tests.server import wait_until
 def report():
     learners = list(Learner.objects.select_related("user"))
     answers = Review.objects.exclude(answer_id=None).values_list("answer_id", flat=True)
-    states = Job.objects.values_list("state", "kind").annotate(Count("pk"))
+    # The chores come round by the clock, and may do so at any moment after the tests have waited.
+    next_round = Q(owner=None, state__in=["waiting", "running"])
+    states = Job.objects.exclude(next_round).values_list("state", "kind").annotate(Count("pk"))
     found = {
         "answers": sorted(map(str, answers)),
         "notes": {learner.user.username: learner.notes.count() for learner in learners},
