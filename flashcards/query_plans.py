@@ -7,7 +7,11 @@ would give each site its own query plans. These describe a large collection, and
 
 from typing import Any
 
-from django.db import connections
+from django.db import DEFAULT_DB_ALIAS, connections
+
+# SQLite uses a partial index only for a query that spells its condition as Django did.
+_FALSE = "0" if connections[DEFAULT_DB_ALIAS].vendor == "sqlite" else "FALSE"
+IN_ROTATION = f"suspended = {_FALSE} AND deletion_id IS NULL"
 
 _ROWS = 1_000_000
 _ROWS_PER_VALUE = {"owner_id": 500_000, "deck_id": 2000, "tag_id": 1000, "note_type_id": 100_000}

@@ -13,10 +13,11 @@ from flashcards.errors import Refused
 from flashcards.memory.log import Ints
 from flashcards.models import Deck, Learner, Tag
 from flashcards.models.library import name_key, subtree
+from flashcards.query_plans import IN_ROTATION
 from flashcards.study.decks import DeckTree
 
 # A page of a small deck or tag would spend longer building these queries than running them.
-_STUDIED = "NOT suspended AND deletion_id IS NULL AND card.batch <= {batch} AND due_ms IS NOT NULL"
+_STUDIED = IN_ROTATION + " AND card.batch <= {batch} AND due_ms IS NOT NULL"
 _IN_DECKS = "flashcards_card AS card WHERE deck_id IN ({ids})"
 _WITH_TAGS = """
     flashcards_notetag AS link JOIN flashcards_card AS card ON card.note_id = link.note_id

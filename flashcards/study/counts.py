@@ -12,9 +12,10 @@ from django.db.models import Count, Q, QuerySet
 from flashcards.bulk import fetch
 from flashcards.leitner import LEARNED_STRENGTH, DeckCounts, Limit
 from flashcards.models import Card, Learner, Phase, Review
+from flashcards.query_plans import IN_ROTATION
 
 STEP_PHASES = (Phase.LEARNING, Phase.RELEARNING)
-ACTIVE = "NOT suspended AND deletion_id IS NULL AND batch <= %(batch)s"
+ACTIVE = f"{IN_ROTATION} AND batch <= %(batch)s"
 AVAILABLE = f"{ACTIVE} AND buried_until_ms < %(end)s"
 IS_NEW = f"phase = {Phase.NEW:d} AND due_ms IS NULL"
 IS_STEP = f"phase IN ({Phase.LEARNING:d}, {Phase.RELEARNING:d}) AND due_ms < %(steps_end)s"
