@@ -38,7 +38,7 @@ def exception_handler(error: Exception, context: dict[str, Any]) -> Response | N
 class Paging(pagination.CursorPagination):
     """By id, so that a page costs the same at any depth and no row is skipped or repeated."""
 
-    ordering = "pk"
+    ordering: tuple[str, ...] = ("pk",)
     page_size = 100
     page_size_query_param = "page_size"
     max_page_size = 1000

@@ -11,7 +11,7 @@ from rest_framework import generics, serializers, views
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from flashcards.api.base import LARGEST_ID, InstantField, OwnedField, learner_of, validated
+from flashcards.api.base import LARGEST_ID, InstantField, OwnedField, Paging, learner_of, validated
 from flashcards.library.display import CardPayload, card_payloads
 from flashcards.memory import Grade
 from flashcards.models import Phase, Review
@@ -92,10 +92,16 @@ class AnswerSerializer(serializers.Serializer[Review]):
     due = InstantField(source="due_ms", allow_null=True)
 
 
+class ByTime(Paging):
+    # The log's index is in this order. By id, each page would sort all of a learner's answers.
+    ordering = ("time_ms", "pk")
+
+
 class Answers(generics.ListCreateAPIView[Review]):
-    """Every answer that stands, imported ones included."""
+    """Every answer that stands, imported ones included, oldest first."""
 
     serializer_class = AnswerSerializer
+    pagination_class = ByTime
 
     def get_queryset(self) -> QuerySet[Review]:
         return learner_of(self.request).reviews.filter(kind__in=Review.ANSWERS)
