@@ -30,7 +30,7 @@ PACES = (4.0, 3.0, 2.5, 2.0, 1.6, 1.3, 1.0)
 SLOWEST_P95_MS = 100
 IMPORTED_NOTES = 5000
 # As in the study page's source.js.
-ANSWERS_PER_PACK = 5
+ANSWERS_PER_PACK = range(3, 8)
 _CSRF = "c" * 32
 _TRAINED = """
 from flashcards.models import Job
@@ -51,7 +51,8 @@ class Phone:
             "X-CSRFToken": _CSRF,
         }
         self._pack: dict[str, Any] = {"cards": [], "version": ""}
-        self._answered = 0
+        self._answered = self._lasts = 0
+        self._chance = random.Random(self._owner)
         self._exchange([])
 
     def answer(self, grade: int) -> None:
@@ -63,7 +64,7 @@ class Phone:
 
     def _exchange(self, changes: list[dict[str, Any]]) -> None:
         have = [card[part] for card in self._pack["cards"] for part in ("face", "style")]
-        keep = self._pack["version"] if self._answered < ANSWERS_PER_PACK else ""
+        keep = self._pack["version"] if self._answered < self._lasts else ""
         body = {"owner": self._owner, "device_ms": int(time.time() * 1000), "changes": changes}
         sent = json.dumps({**body, "want": {"have": have, "keep": keep}})
         self._connection.request("POST", "/study/sync/", sent, self._headers)
@@ -73,6 +74,7 @@ class Phone:
             raise RuntimeError(f"An answer got {response.status}: {content[:200]!r}")
         if "cards" in reply["pack"]:
             self._pack, self._answered = reply["pack"], 0
+            self._lasts = self._chance.choice(ANSWERS_PER_PACK)
 
 
 def run(bench: Bench) -> Iterator[Row]:

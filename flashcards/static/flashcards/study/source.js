@@ -10,7 +10,8 @@ const UNDO_WITHIN_MS = 6 * 3_600_000;
 // Tomorrow's cards that one "Study more" brings forward when there is no network.
 const AHEAD_CARDS = 20;
 // Fresh cards cost the server three times what an answer does, so a pack lasts a few answers.
-const ANSWERS_PER_PACK = 5;
+// The number varies, so that a class that starts together does not ask together.
+const answersPerPack = () => 3 + Math.floor(5 * Math.random());
 const PACK_KEPT_MS = 120_000;
 
 const withPayloads = (pack) =>
@@ -27,6 +28,7 @@ export class CardSource extends EventTarget {
   #journal = [];
   #live = null;
   #liveMs = 0;
+  #liveAnswers = 0;
   #stock = null;
   #stranded = true;
   #queued = null;
@@ -138,7 +140,7 @@ export class CardSource extends EventTarget {
     if (this.#stranded || this.#more || this.#scope.mode || !this.#live.beyond) return false;
     const since = this.#sincePack;
     const onlyAnswers = since.length && since.every(({ type }) => type === "answer");
-    return onlyAnswers && since.length < ANSWERS_PER_PACK && now() - this.#liveMs < PACK_KEPT_MS;
+    return onlyAnswers && since.length < this.#liveAnswers && now() - this.#liveMs < PACK_KEPT_MS;
   }
 
   async #fetch(mayKeep) {
@@ -147,7 +149,7 @@ export class CardSource extends EventTarget {
     this.#more = false;
     const pack = await fetchPack(want, this.#live);
     this.#stranded = !pack;
-    if (pack && pack !== this.#live) [this.#live, this.#liveMs] = [withPayloads(pack), now()];
+    if (pack && pack !== this.#live) [this.#live, this.#liveMs, this.#liveAnswers] = [withPayloads(pack), now(), answersPerPack()];
     this.#began = this.#live?.began_ms ?? null;
     this.dispatchEvent(new Event("change"));
   }
