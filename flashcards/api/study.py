@@ -18,6 +18,7 @@ from flashcards.models import Phase, Review
 from flashcards.search import find_cards
 from flashcards.study.answering import answer_card, undo_answer
 from flashcards.study.queue import next_cards
+from flashcards.study.turns import in_turn
 from flashcards.study.workload import Scope, workload
 
 _GRADES = [(grade.value, grade.name.title()) for grade in Grade]
@@ -59,6 +60,7 @@ class NextSerializer(serializers.Serializer[Any]):
 
 class Next(views.APIView):
     @extend_schema(parameters=[NextQuery], responses=NextSerializer)
+    @in_turn()
     def get(self, request: Request) -> Response:
         """Today's next cards, in order. The list is empty once the day's work is done."""
         learner, now, query = learner_of(request), timezone.now(), validated(NextQuery, request)
@@ -106,6 +108,7 @@ class Answers(generics.ListCreateAPIView[Review]):
     def get_queryset(self) -> QuerySet[Review]:
         return learner_of(self.request).reviews.filter(kind__in=Review.ANSWERS)
 
+    @in_turn()
     def perform_create(self, serializer: serializers.BaseSerializer[Review]) -> None:
         serializer.instance = answer_card(
             learner=learner_of(self.request), now=timezone.now(), **serializer.validated_data

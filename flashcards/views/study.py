@@ -21,6 +21,7 @@ from flashcards.study.device_clock import DeviceMs
 from flashcards.study.outbox import LONGEST_JOTTING, apply_changes
 from flashcards.study.packs import scope_of, sitting_pack, stock_pack
 from flashcards.study.planning import settled_version
+from flashcards.study.turns import in_turn
 from flashcards.views.http import LearnerRequest
 from flashcards.views.study_assets import study_modules
 
@@ -78,9 +79,10 @@ def sync(request: LearnerRequest) -> HttpResponse:
     if exchange.owner != learner.device_key:
         # A tab left open by one learner, after another has signed in.
         return redirect(settings.LOGIN_URL)
-    refused = apply_changes(
-        learner=learner, sent=exchange.changes, device_now_ms=exchange.device_ms, now=now
-    )
+    with in_turn():
+        refused = apply_changes(
+            learner=learner, sent=exchange.changes, device_now_ms=exchange.device_ms, now=now
+        )
     reply = {"now_ms": to_ms(now), "refused": refused, "pack": _pack(learner, exchange.want, now)}
     return HttpResponse(msgspec.json.encode(reply), content_type="application/json")
 
@@ -93,14 +95,15 @@ def _pack(learner: Learner, want: Want | None, now: datetime) -> dict[str, Any] 
     version = settled_version(learner)
     if version and want.keep == version:
         return {"kept": True}
-    return {"version": version} | sitting_pack(
-        learner=learner,
-        query=want.query,
-        began_ms=want.began_ms,
-        more=want.more,
-        have=want.have,
-        now=now,
-    )
+    with in_turn():
+        return {"version": version} | sitting_pack(
+            learner=learner,
+            query=want.query,
+            began_ms=want.began_ms,
+            more=want.more,
+            have=want.have,
+            now=now,
+        )
 
 
 urlpatterns = [path("study/", study, name="study"), path("study/sync/", sync, name="study-sync")]
