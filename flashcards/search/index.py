@@ -19,7 +19,7 @@ from flashcards.models import Job
 
 # With more candidates than this, reading notes in order fills a page sooner.
 FEW = 4000
-NOTES_PER_STEP = 2000
+NOTES_PER_STEP = 500
 MOST_TRIGRAMS = 6
 MOST_CONTINUATIONS = 200
 # One or two characters that are in this many of the newest thousand notes need no index.

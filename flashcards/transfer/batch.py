@@ -23,8 +23,8 @@ from flashcards.transfer.pacing import slices
 
 REBUILD = "rebuild-imported"
 CARDS_PER_REBUILD = 300
-STATEMENTS_WHEN_SHARING = 3
-PAUSE_WHEN_SHARING_SECONDS = 0.025
+STATEMENTS_WHEN_SHARING = 1
+PAUSE_PER_SECOND_WRITTEN = 3
 SITTING_MS = 60_000
 
 
@@ -82,14 +82,14 @@ class HiddenBatch:
         ids: list[int] = []
         while statements:
             with self.writing(), _no_statement_journal(), connection.wrap_database_errors:
-                sharing = sqlite and self._someone_is_studying()
+                began, sharing = time.monotonic(), sqlite and self._someone_is_studying()
                 for _count in range(
                     min(STATEMENTS_WHEN_SHARING, len(statements)) if sharing else len(statements)
                 ):
                     made = _execute(*statements.popleft())
                     ids += made if want_ids else ()
             if sharing:
-                time.sleep(PAUSE_WHEN_SHARING_SECONDS)
+                time.sleep((time.monotonic() - began) * PAUSE_PER_SECOND_WRITTEN)
         return ids
 
     def _someone_is_studying(self) -> bool:
