@@ -46,6 +46,8 @@ def represent(notes: Notes, verdicts: Verdicts, smoothing: float = SMOOTHING) ->
     edges = places, hubs, hub_weight(degrees)[which]
     links = link_weights(verdicts, set(notes.ids))
     solving = _solve(space, np.array(notes.ids, np.int64), attributes, edges, links, smoothing)
+    # The solver makes a longer copy, and memory peaks soon after.
+    del attributes
     return (yield from _at(0.3, solving))
 
 
