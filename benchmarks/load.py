@@ -25,8 +25,9 @@ from benchmarks.harness import Bench, Install, Row, p95
 
 LEARNERS, STUDYING = 1000, 200
 SECONDS = 60
-# Between one learner's answers. The first is the target; the rest look for the ceiling.
-PACES = (4.0, 3.0, 2.5, 2.0, 1.6, 1.3, 1.0)
+# Seconds between one learner's answers. The search for the ceiling starts from the target.
+TARGET_PACE = 4.0
+PACES = (12.0, 8.0, 6.0, 5.0, TARGET_PACE, 3.0, 2.5, 2.0, 1.6, 1.3, 1.0)
 SLOWEST_P95_MS = 100
 IMPORTED_NOTES = 5000
 # As in the study page's source.js.
@@ -83,8 +84,11 @@ def run(bench: Bench) -> Iterator[Row]:
     uploaders, upload = iter(accounts[STUDYING:]), package.read_bytes()
     with _running(install) as ports, ThreadPoolExecutor(STUDYING + 1) as pool:
         phones = [Phone(*pair) for pair in zip(accounts[:STUDYING], cycle(ports), strict=False)]
-        ceiling = 0.0
-        for pace in PACES:
+        ceiling, step = 0.0, PACES.index(TARGET_PACE)
+        tried = set()
+        while step in range(len(PACES)) and step not in tried:
+            tried.add(step)
+            pace = PACES[step]
             trained, end = _jobs_done(install), time.monotonic() + SECONDS
             importing = pool.submit(_keep_importing, ports[0], uploaders, upload, end)
             sittings = [pool.submit(_study, *pair, pace, end) for pair in enumerate(phones)]
@@ -92,11 +96,11 @@ def run(bench: Bench) -> Iterator[Row]:
             slow = p95([ms for sitting in sittings for ms in sitting.result()])
             imports, rate = importing.result(), STUDYING / pace
             work = f"{imports} imports and {_jobs_done(install) - trained} other jobs"
-            target = f"≤ {SLOWEST_P95_MS} ms" if pace == PACES[0] else ""
+            target = f"≤ {SLOWEST_P95_MS} ms" if pace == TARGET_PACE else ""
             yield Row(f"{rate:.0f} answers a second beside {work}, p95", slow, "ms", target)
-            if slow > SLOWEST_P95_MS:
-                break
-            ceiling = rate
+            if slow <= SLOWEST_P95_MS:
+                ceiling = rate
+            step += 1 if slow <= SLOWEST_P95_MS else -1
         yield Row(f"Ceiling, with p95 ≤ {SLOWEST_P95_MS} ms", ceiling, "answers a second")
 
 
