@@ -48,7 +48,7 @@ def read_cards(database: sqlite3.Connection, catalog: Catalog) -> list[CardRecor
     first_day = _creation_day(catalog)
     # In a filtered deck, the card's own deck and due value wait in `odid` and `odue`.
     deck = integers("iif(odid, odid, did)")
-    due = bounded("iif(odid AND odue, odue, due)", low=-INT32, high=2**32)
+    due = bounded("iif(odid AND (odue OR due < 0), odue, due)", low=-INT32, high=2**32)
     # The first scheduler had no type for relearning.
     relearning = f"type = {Phase.REVIEW} AND queue IN ({LEARNING_QUEUE}, {DAY_LEARNING_QUEUE})"
     phase = bounded(f"iif({relearning}, {Phase.RELEARNING}, type)", high=Phase.RELEARNING)

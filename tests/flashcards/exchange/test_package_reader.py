@@ -37,6 +37,10 @@ def read(tmp_path):
             {"type": 2, "did": 99, "odid": 20, "due": -100_000, "odue": 6},
             {"deck_id": 20, "due_day": CREATED_DAY + 6},
         ),
+        (
+            {"type": 2, "did": 99, "odid": 20, "due": -100_000, "odue": 0},
+            {"deck_id": 20, "due_day": CREATED_DAY},
+        ),
         ({"flags": 0b1011, "due": "12", "ivl": None}, {"flag": 3, "position": 12}),
     ],
 )

@@ -4,13 +4,13 @@ import random
 import re
 
 import pytest
-from anki.collection import Collection
 from django.utils import timezone
 
 from benchmarks.harness import import_into_anki
 from flashcards import jobs
 from flashcards.search import find_cards, term_for
 from flashcards.transfer.imports import import_now
+from tests.anki_library import old_collection
 
 STATES = [
     *("is:new", "is:learn", "is:review", "is:suspended", "flag:0", "flag:1", "flag:3"),
@@ -65,7 +65,7 @@ def test_searches_find_the_cards_that_anki_finds(learner, shared, tmp_path, name
     import_now(learner=learner, path=package)
     jobs.run(jobs.enqueue("index-notes", None).pk)
     learner.refresh_from_db()
-    anki = Collection(str(tmp_path / "collection.anki2"))
+    anki = old_collection(tmp_path / "collection.anki2")
     for model in anki.models.all():
         # Or else Anki renames the package's note types that share a name with its own.
         anki.models.update_dict(model | {"name": f"Unused {model['id']}"})

@@ -5,12 +5,12 @@ from pathlib import Path
 from uuid import uuid4
 
 import pytest
-from anki.collection import Collection
 from django.utils import timezone
 
 from benchmarks.harness import import_into_anki
 from flashcards.study.answering import answer_card
 from flashcards.transfer.report import NOTES_UNCHANGED
+from tests.anki_library import old_collection
 from tests.factories import make_note
 from tests.packages import card, note
 
@@ -22,7 +22,7 @@ def in_anki(tmp_path):
     def load(package):
         folder = tmp_path / uuid4().hex
         folder.mkdir()
-        anki = Collection(str(folder / "collection.anki2"))
+        anki = old_collection(folder / "collection.anki2")
         import_into_anki(anki, package)
         notes = [anki.get_note(key) for key in anki.find_notes("")]
         for home in anki.decks.all():
