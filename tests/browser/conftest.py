@@ -61,6 +61,10 @@ def new_device(chromium, console_errors):
     yield open_page
     for context in contexts:
         context.close()
+    # A request still being served would deadlock with the emptying of the database.
+    for thread in threading.enumerate():
+        if "process_request_thread" in thread.name:
+            thread.join(5)
 
 
 @pytest.fixture
