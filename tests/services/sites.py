@@ -111,11 +111,16 @@ class Phone(threading.Thread):
 
     def run(self):
         while not self._over.wait(0.05):
-            for card in self._until_taken("GET", "next/")["cards"]:
+            for card in self._until_taken("GET", "next/")["cards"] or self._any_card():
                 grade = [3, 1, 3, 4, 2][len(self.acknowledged) % 5]
                 answer = {"answer_id": str(uuid4()), "card": card["id"], "grade": grade}
                 self._until_taken("POST", "answers/", json={**answer, "duration_ms": 3000})
                 self.acknowledged.append(answer["answer_id"])
+
+    def _any_card(self):
+        """For when the day's minutes are used up."""
+        cards = self._until_taken("GET", "cards/")["results"]
+        return [cards[len(self.acknowledged) % len(cards)]]
 
     def _until_taken(self, method, path, **options):
         while True:
