@@ -63,7 +63,7 @@ def _after_erasing(**kwargs: Any) -> None:
         request_training()
 
 
-@jobs.handles(KIND, trains=gettext_noop("Deck recommendations"), every=timedelta(hours=6))
+@jobs.handles(KIND, trains=gettext_noop("Deck picks"), every=timedelta(hours=6))
 def train_recommender(job: Job) -> jobs.Steps:
     shared = standing_publications().filter(has_audience())
     listed = list(shared.order_by("pk").values_list("pk", flat=True))
