@@ -23,7 +23,6 @@ from flashcards.transfer.pacing import slices
 
 REBUILD = "rebuild-imported"
 CARDS_PER_REBUILD = 300
-STATEMENTS_WHEN_SHARING = 1
 PAUSE_PER_SECOND_WRITTEN = 3
 SITTING_MS = 60_000
 
@@ -83,9 +82,7 @@ class HiddenBatch:
         while statements:
             with self.writing(), _no_statement_journal(), connection.wrap_database_errors:
                 began, sharing = time.monotonic(), sqlite and self._someone_is_studying()
-                for _count in range(
-                    min(STATEMENTS_WHEN_SHARING, len(statements)) if sharing else len(statements)
-                ):
+                for _count in range(1 if sharing else len(statements)):
                     made = _execute(*statements.popleft())
                     ids += made if want_ids else ()
             if sharing:
